@@ -1,12 +1,100 @@
-VERSION ?= $(shell git describe --tags --match 'v*' --always --dirty 2>/dev/null || echo dev)
+CHART := charts/namesrv-operator
+VERSION ?= $(shell sed -n 's/^appVersion: //p' $(CHART)/Chart.yaml)
+IMAGE_REPOSITORY ?= localhost/namesrv-operator
+IMAGE := $(IMAGE_REPOSITORY):$(VERSION)
+ARCH ?= $(shell go env GOARCH)
+FUZZTIME ?= 1m
+LABELS ?= !slow
 
-.PHONY: build test lint
+# Go compiles the Kubernetes libraries anew for each set of flags, so there are only two sets.
+STATIC := CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath'
+RACE := GOFLAGS='$(GOFLAGS) -race'
 
-build: ## Build bin/nameserver and bin/operator, static
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./nameserver/cmd/... ./controllers/cmd/...
+BUILD := $(STATIC) go build -ldflags '-s -w -X main.version=$(VERSION)'
+PROGRAMS := ./nameserver/cmd/nameserver ./controllers/cmd/operator
+TEST := $(RACE) go test -vet=off
+SUITE := $(TEST) -count=1 -timeout=40m
+
+.PHONY: $(shell sed -n 's/^\([a-z0-9-]*\):.*/\1/p' Makefile)
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^##@/ {print "\n" substr($$0, 5)} /^[a-z0-9-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' Makefile
+
+##@ Try it
+
+demo: image ## Start a throw-away cluster with three name servers
+	@hack/demo up dist/namesrv-operator.tar $(IMAGE)
+
+demo-down: ## Remove the demo's cluster
+	@hack/demo down
+
+run: ## Serve one name server, with no cluster; ARGS adds flags
+	$(BUILD) -o bin/ ./nameserver/cmd/nameserver
+	bin/nameserver $(ARGS)
+
+##@ Build
+
+build: ## Build bin/nameserver and bin/operator
+	$(BUILD) -o bin/ $(PROGRAMS)
+
+image: ## Build dist/namesrv-operator.tar, with no Docker daemon
+	GOOS=linux GOARCH=$(ARCH) $(BUILD) -o dist/linux-$(ARCH)/ $(PROGRAMS)
+	$(STATIC) go run ./hack/image --root dist/linux-$(ARCH) --arch $(ARCH) --tag $(IMAGE) $(addprefix --tag ,$(ALIASES)) \
+		--entrypoint /operator --env PATH=/ --user 65532:65532 --output dist/namesrv-operator.tar
+
+manifests: ## Build the packaged chart and install.yaml in dist/
+	hack/manifests $(IMAGE_REPOSITORY) $(VERSION) dist
+
+generate: ## Regenerate deep copies, the CRD, RBAC and the API reference
+	$(STATIC) go generate ./...
+	cp config/crd/bases/namesrv.dev_nameservers.yaml $(CHART)/generated/crd.yaml
+	cp config/rbac/role.yaml $(CHART)/generated/role.yaml
+
+##@ Test
 
 test: ## Run the unit and envtest suites
-	go test -race ./api/... ./controllers/... ./nameserver/...
+	assets=$$(hack/envtest-assets) && KUBEBUILDER_ASSETS=$$assets $(TEST) ./api/... ./controllers/... ./nameserver/...
 
-lint: ## Lint all Go code
-	golangci-lint run
+test-peers: build ## Test against Java name servers, brokers and clients
+	$(SUITE) ./test/differential/... ./test/realpeers/... -ginkgo.label-filter='$(LABELS)'
+
+test-monitoring: build ## Test the alerts and the dashboard against Prometheus
+	$(SUITE) ./test/monitoring/...
+
+test-browser: build ## Test the status page in Chromium
+	$(SUITE) ./test/browser/...
+
+test-cluster: $(if $(E2E_CONTEXT),,e2e-images) ## Test on real pods: on a local cluster, or on E2E_CONTEXT
+	$(RACE) E2E_IMAGE=$(IMAGE) hack/e2e --label-filter='$(LABELS)' $(ARGS)
+
+test-slow: ## Run the peer and cluster specs that CI leaves out
+	$(MAKE) test-peers test-cluster LABELS=slow
+
+e2e-images: ALIASES := $(IMAGE)-next
+e2e-images: image ## Build the images that test-cluster needs, in dist/
+	$(STATIC) test/e2e/peers/build-image $(IMAGE)-peers dist/e2e-peers.tar
+
+bench: build ## Compare with the Java name server; ARGS adds flags
+	$(STATIC) go run ./test/bench $(ARGS)
+
+fuzz: ## Run every fuzz target for FUZZTIME
+	@git grep -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's|/[^/]*:func||' | while read -r package target; do \
+		echo "$$package $$target"; go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+##@ Check
+
+lint: ## Lint Go, the chart, scripts and workflows
+	$(RACE) golangci-lint run
+	$(RACE) go vet ./...
+	helm lint --strict $(CHART)
+	git grep -l '^#!.*sh$$' -- ':!*.go' ':!*.md' | xargs shellcheck
+	actionlint
+
+verify: ## Fail if a generated file is out of date
+	@before=$$(git status --porcelain; git diff) && $(MAKE) --no-print-directory generate && \
+		[ "$$before" = "$$(git status --porcelain; git diff)" ] || \
+		{ git status --short; echo 'Generated files were out of date: commit what `make generate` wrote.'; exit 1; }
+
+clean: ## Remove bin/ and dist/
+	rm -rf bin dist
