@@ -1,0 +1,45 @@
+package v1alpha1
+
+// The conditions of a NameServer. The first three mean what kstatus takes them to mean.
+const (
+	// ReadyCondition is True when every replica serves the current spec.
+	ReadyCondition = "Ready"
+
+	// ReconcilingCondition is present, and True, while the NameServer is on its way to being ready.
+	ReconcilingCondition = "Reconciling"
+
+	// StalledCondition is present, and True, when the NameServer is unlikely to get ready without help.
+	StalledCondition = "Stalled"
+
+	// RoutesAgreeCondition is False when, for longer than a registration period, replicas have held different routes
+	// or only some of them have heard a broker first-hand.
+	RoutesAgreeCondition = "RoutesAgree"
+
+	// AddressesCopiedCondition is present when the spec asks for copies of the address list, and True when all exist.
+	AddressesCopiedCondition = "AddressesCopied"
+)
+
+// Reasons of the Ready, Reconciling and Stalled conditions.
+const (
+	ServingReason       = "Serving"
+	SuspendedReason     = "Suspended"
+	ProgressingReason   = "Progressing"
+	RetryingReason      = "Retrying"
+	ReplicaFailedReason = "ReplicaFailed"
+	InvalidSpecReason   = "InvalidSpec"
+	NameTakenReason     = "NameTaken"
+)
+
+// Reasons of the RoutesAgree condition.
+const (
+	AgreedReason            = "Agreed"
+	RoutesDifferReason      = "RoutesDiffer"
+	BrokerPartlyHeardReason = "BrokerPartlyHeard"
+	NoAnswerReason          = "NoAnswer"
+)
+
+// Reasons of the AddressesCopied condition.
+const (
+	CopiedReason      = "Copied"
+	CopyRefusedReason = "CopyRefused"
+)

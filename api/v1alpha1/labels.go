@@ -1,0 +1,13 @@
+package v1alpha1
+
+const (
+	// NameLabel holds the NameServer's name, on its pods and on every object made for it.
+	NameLabel = "namesrv.dev/name"
+
+	// OwnerAnnotation holds NAMESPACE/NAME of the NameServer that an object belongs to. Unlike an owner reference it
+	// crosses namespaces and outlives the resource. Setting it by hand gives the object to that NameServer.
+	OwnerAnnotation = "namesrv.dev/owner"
+
+	// AcceptAddressesLabel, set to "true" on a namespace, lets NameServers copy their address lists into it.
+	AcceptAddressesLabel = "namesrv.dev/accept-addresses"
+)
