@@ -34,7 +34,7 @@ type NameServer struct {
 	Spec NameServerSpec `json:"spec,omitzero"`
 
 	// Status is what the operator last saw.
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status NameServerStatus `json:"status,omitzero"`
 }
