@@ -1,0 +1,100 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// ConnID names a connection for the life of the server. It is never zero.
+type ConnID uint64
+
+// Conn is one peer's connection. Its methods may be called from any goroutine, but for Later.
+type Conn struct {
+	server *Server
+	ctx    context.Context
+	id     ConnID
+	socket net.Conn
+
+	// Only the connection's own goroutine changes these.
+	stream    net.Conn // socket, or TLS over it; fixed before the first request
+	in        inbox
+	postponed bool // the request being handled went to Later
+	proven    bool // a whole frame has arrived before
+
+	peerMu sync.Mutex
+	peer   net.Addr
+
+	resting   stopwatch // waiting for a frame to begin
+	reading   stopwatch // waiting for more of one
+	receiving stopwatch // all the waiting for the large frame that is arriving
+	writing   stopwatch
+
+	writeMu  sync.Mutex
+	hungUp   atomic.Bool
+	closed   atomic.Bool
+	deferred atomic.Int32
+	later    sync.WaitGroup
+}
+
+// ID returns the connection's name.
+func (c *Conn) ID() ConnID { return c.id }
+
+// Peer returns the peer's address, or what a trusted proxy said it is.
+func (c *Conn) Peer() string {
+	c.peerMu.Lock()
+	defer c.peerMu.Unlock()
+	return c.peer.String()
+}
+
+func (c *Conn) serve() {
+	err := c.greet()
+	for err == nil {
+		if err = c.handleArrived(); err == nil {
+			err = c.fill()
+		}
+	}
+	c.finish(err)
+}
+
+func (c *Conn) finish(cause error) {
+	if refused, ok := errors.AsType[refusal](cause); ok {
+		c.Refuse(refused.reason, refused.error)
+	}
+	c.close()
+	c.later.Wait()
+	c.server.handler.Closed(c)
+	c.server.forget(c)
+}
+
+func (c *Conn) close() {
+	c.closed.Store(true)
+	_ = c.socket.Close()
+	c.server.arriving.wake()
+}
+
+// lingerTime is how long a peer has to notice a hang-up.
+const lingerTime = time.Second
+
+// HangUp closes the connection as the peer sees it. Replies already written still reach
+// it, and requests already on their way are still handled, though not answered.
+func (c *Conn) HangUp() {
+	if c.hungUp.Swap(true) {
+		return
+	}
+	_ = c.socket.SetDeadline(time.Now().Add(lingerTime))
+	c.writeMu.Lock()
+	defer c.writeMu.Unlock()
+	if socket, ok := c.socket.(*net.TCPConn); !ok || socket.CloseWrite() != nil {
+		c.close()
+	}
+}
+
+// HungUp reports whether HangUp was called.
+func (c *Conn) HungUp() bool { return c.hungUp.Load() }
+
+// Resting reports whether everything that has arrived has been handled.
+func (c *Conn) Resting() bool { return c.resting.exceeds(0, c.server.now()) }
