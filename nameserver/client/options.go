@@ -1,0 +1,24 @@
+package client
+
+import (
+	"cmp"
+	"crypto/tls"
+	"time"
+
+	"github.com/go-logr/logr"
+)
+
+const defaultTimeout = 6 * time.Second
+
+// Options say how to reach name servers. The zero value is plain TCP.
+type Options struct {
+	// TLS, if set, secures every connection.
+	TLS *tls.Config
+	// Timeout is how long one server has to accept a connection and, for a Client, to answer.
+	// The default is 6 s.
+	Timeout time.Duration
+	// Log hears of failures in the background, which no call can return.
+	Log logr.Logger
+}
+
+func (o Options) timeout() time.Duration { return cmp.Or(o.Timeout, defaultTimeout) }
