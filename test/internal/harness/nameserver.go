@@ -1,0 +1,97 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// NameServer is a running name server, ours or Java's.
+type NameServer struct {
+	*Process
+	// Addr is its remoting address.
+	Addr string
+	// HTTPAddr is empty for Java's.
+	HTTPAddr string
+}
+
+// KVFile returns the path of its key-value file, unless kvConfigPath was set.
+func (s *NameServer) KVFile() string { return filepath.Join(s.Dir, "namesrv", "kvConfig.json") }
+
+// AddressList returns the value of NAMESRV_ADDR for some servers.
+func AddressList(servers ...*NameServer) string {
+	var addrs []string
+	for _, server := range servers {
+		addrs = append(addrs, server.Addr)
+	}
+	return strings.Join(addrs, ";")
+}
+
+// NameServer starts our server with arguments such as "--supportActingMaster=true".
+func (l *Lab) NameServer(args ...string) (*NameServer, error) {
+	port, err := l.Port()
+	if err != nil {
+		return nil, err
+	}
+	return l.nameServerOn(port, args)
+}
+
+// Replicas starts n of our servers, which have each other as peers.
+func (l *Lab) Replicas(n int, args ...string) ([]*NameServer, error) {
+	var ports []int
+	var peers []string
+	for range n {
+		port, err := l.Port()
+		if err != nil {
+			return nil, err
+		}
+		ports, peers = append(ports, port), append(peers, Loopback(port+1))
+	}
+	args = append([]string{"--peers=" + strings.Join(peers, ";")}, args...)
+	var replicas []*NameServer
+	for _, port := range ports {
+		replica, err := l.nameServerOn(port, args)
+		if err != nil {
+			return nil, err
+		}
+		replicas = append(replicas, replica)
+	}
+	return replicas, nil
+}
+
+// Command starts our binary with just these arguments, and does not wait for it.
+func (l *Lab) Command(args ...string) (*Process, error) {
+	process, err := l.ourProcess(args)
+	if err != nil {
+		return nil, err
+	}
+	return process, l.start(process)
+}
+
+func (l *Lab) nameServerOn(port int, args []string) (*NameServer, error) {
+	process, err := l.ourProcess(append([]string{
+		"--bindAddress=127.0.0.1", fmt.Sprint("--listenPort=", port), fmt.Sprint("--httpPort=", port+1),
+	}, args...))
+	if err != nil {
+		return nil, err
+	}
+	process.readyText = bootSuccess
+	return &NameServer{process, Loopback(port), Loopback(port + 1)}, l.start(process)
+}
+
+// ourProcess prepares bin/nameserver, or the file that NAMESERVER_BINARY names.
+func (l *Lab) ourProcess(args []string) (*Process, error) {
+	binary := cmp.Or(os.Getenv("NAMESERVER_BINARY"), filepath.Join(l.repository, "bin", "nameserver"))
+	if _, err := os.Stat(binary); err != nil {
+		return nil, fmt.Errorf("run make build first: %w", err)
+	}
+	process, err := l.newProcess("nameserver")
+	if err != nil {
+		return nil, err
+	}
+	process.argv = append(append(process.argv, binary), args...)
+	process.env = append(process.env, "HOME="+process.Dir) // where kvConfigPath points by default
+	return process, nil
+}
