@@ -122,7 +122,7 @@ func (t *Table) update(ctx context.Context, edit func(*snapshot) (record, error)
 		if err := t.tryUpdate(ctx, edit); !errors.Is(err, errConflict) {
 			return err
 		}
-		time.Sleep(rand.N(conflictPause)) //nolint:gosec // Jitter needs no secrecy.
+		time.Sleep(rand.N(conflictPause))
 	}
 }
 

@@ -1,0 +1,71 @@
+package auth
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+type role string
+
+const (
+	broker role = "broker"
+	admin  role = "admin"
+	reader role = "reader"
+)
+
+var allRoles = []role{broker, admin, reader}
+
+type account struct {
+	AccessKey string `yaml:"accessKey"`
+	SecretKey string `yaml:"secretKey"`
+	Role      role   `yaml:"role"`
+}
+
+// accounts are keyed by access key.
+type accounts map[string]account
+
+const expectedLayout = "expected `accounts:` with a list of accessKey, secretKey and role"
+
+// The YAML library's messages quote the file, and so may quote a secret. Only their line number is passed on.
+var yamlLine = regexp.MustCompile(`line \d+: `)
+
+func parseAccounts(contents [][]byte) (*accounts, error) {
+	var file struct {
+		Accounts []account `yaml:"accounts"`
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(contents[0]))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&file); err != nil && !errors.Is(err, io.EOF) {
+		return nil, errors.New(yamlLine.FindString(err.Error()) + expectedLayout)
+	}
+	if file.Accounts == nil {
+		return nil, errors.New(expectedLayout)
+	}
+	byKey := accounts{}
+	for i, entry := range file.Accounts {
+		if err := byKey.add(entry); err != nil {
+			return nil, fmt.Errorf("account %d: %w", i+1, err)
+		}
+	}
+	return &byKey, nil
+}
+
+func (a accounts) add(entry account) error {
+	_, repeated := a[entry.AccessKey]
+	switch {
+	case entry.AccessKey == "" || entry.SecretKey == "":
+		return errors.New("accessKey and secretKey are both required")
+	case !slices.Contains(allRoles, entry.Role):
+		return errors.New("role must be broker, admin or reader")
+	case repeated:
+		return errors.New("an earlier account has the same accessKey")
+	}
+	a[entry.AccessKey] = entry
+	return nil
+}

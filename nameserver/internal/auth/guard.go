@@ -1,0 +1,102 @@
+// Package auth decides whether a request carries the signature that its kind needs.
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-logr/logr"
+
+	"namesrv.dev/operator/nameserver/internal/auth/signature"
+	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/reload"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+var (
+	errUnsigned       = errors.New("this request must be signed with an AccessKey and its SecretKey")
+	errUnknownAccount = errors.New("the AccessKey is unknown")
+	errWrongSignature = errors.New("the signature does not match the account's SecretKey")
+
+	brokersOnly      = []role{broker}
+	adminsOnly       = []role{admin}
+	brokersAndAdmins = []role{broker, admin}
+)
+
+// Guard checks requests against the accounts of credentialsFile. With no such file it passes them all.
+type Guard struct {
+	accounts    *reload.Value[accounts]
+	enforces    bool
+	signLookups bool
+}
+
+// New fails if credentialsFile is set and cannot be used.
+func New(cfg config.Config, log logr.Logger) (*Guard, error) {
+	guard := &Guard{enforces: cfg.SignatureMode != config.SignatureAudit, signLookups: cfg.SignLookups}
+	if cfg.CredentialsFile == "" {
+		return guard, nil
+	}
+	var err error
+	if guard.accounts, err = reload.Open([]string{cfg.CredentialsFile}, parseAccounts, log); err != nil {
+		return nil, fmt.Errorf("credentialsFile: %w", err)
+	}
+	return guard, nil
+}
+
+// Run follows credentialsFile, if there is one, until ctx ends.
+func (g *Guard) Run(ctx context.Context) {
+	if g.accounts != nil {
+		g.accounts.Run(ctx)
+	}
+}
+
+// ReloadFailing reports whether credentialsFile is bad, so that older accounts are in use.
+func (g *Guard) ReloadFailing() bool { return g.accounts != nil && g.accounts.Failing() }
+
+// Enforces reports whether a request that fails Check is refused. If not, it is logged and served.
+func (g *Guard) Enforces() bool { return g.enforces }
+
+// Check returns an error, fit for the log and for the caller, if the request lacks the signature that it needs.
+// accessKey is the known account that a checked request names, even if the check then fails. An unknown one is
+// not returned, since it may be a secret key in the wrong place.
+func (g *Guard) Check(request *protocol.Command) (accessKey string, err error) {
+	if g.accounts == nil {
+		return "", nil
+	}
+	roles := g.rolesFor(request.Code)
+	if roles == nil {
+		return "", nil
+	}
+	accessKey = signature.AccessKey(request)
+	account, known := (*g.accounts.Get())[accessKey]
+	switch {
+	case accessKey == "":
+		return "", errUnsigned
+	case !known:
+		return "", errUnknownAccount
+	case !signature.Verify(request, account.SecretKey):
+		return accessKey, errWrongSignature
+	case !slices.Contains(roles, account.Role):
+		return accessKey, fmt.Errorf("this request needs the role %s, and the account's is %s", roles[0], account.Role)
+	}
+	return accessKey, nil
+}
+
+// rolesFor returns nil for a request that is open to all.
+func (g *Guard) rolesFor(code protocol.Code) []role {
+	switch code {
+	case protocol.RegisterBroker, protocol.UnregisterBroker, protocol.QueryDataVersion, protocol.BrokerHeartbeat:
+		return brokersOnly
+	case protocol.RegisterTopic:
+		return brokersAndAdmins
+	case protocol.PutKVConfig, protocol.DeleteKVConfig, protocol.DeleteTopic,
+		protocol.WipeWritePerm, protocol.AddWritePerm, protocol.UpdateConfig:
+		return adminsOnly
+	}
+	if g.signLookups {
+		return allRoles
+	}
+	return nil
+}

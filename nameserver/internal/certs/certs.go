@@ -1,0 +1,132 @@
+// Package certs gives the server its TLS configuration, and keeps it in step with the files on disk.
+package certs
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/reload"
+)
+
+// Source holds the server's certificate and the authorities that it trusts.
+type Source struct {
+	disabled   bool
+	clientAuth tls.ClientAuthType
+	throwAway  func() (*tls.Certificate, error)
+	pair       *reload.Value[tls.Certificate] // nil in test mode
+	trust      *reload.Value[x509.CertPool]   // nil unless clients are asked for certificates
+}
+
+// New fails if a file that cfg calls for cannot be used.
+func New(cfg config.Config, log logr.Logger) (*Source, error) {
+	s := &Source{disabled: cfg.TLSServerMode == config.TLSDisabled, throwAway: sync.OnceValues(selfSigned)}
+	if s.disabled {
+		return s, nil
+	}
+	var err error
+	if !cfg.TLSTestModeEnable {
+		parse := func(contents [][]byte) (*tls.Certificate, error) {
+			return parsePair(contents[0], contents[1], cfg.TLSServerKeyPassword)
+		}
+		if s.pair, err = reload.Open([]string{cfg.TLSServerCertPath, cfg.TLSServerKeyPath}, parse, log); err != nil {
+			return nil, fmt.Errorf("tls.server.certPath and keyPath: %w", err)
+		}
+	}
+	switch cfg.TLSServerNeedClientAuth {
+	case config.ClientAuthOptional:
+		s.clientAuth = tls.VerifyClientCertIfGiven
+	case config.ClientAuthRequire:
+		s.clientAuth = tls.RequireAndVerifyClientCert
+	default:
+		return s, nil
+	}
+	if s.trust, err = reload.Open([]string{cfg.TLSServerTrustCertPath}, parseAuthorities, log); err != nil {
+		return nil, fmt.Errorf("tls.server.trustCertPath: %w", err)
+	}
+	return s, nil
+}
+
+// TLSConfig returns nil if TLS is disabled. Each handshake uses the files as they were last good.
+func (s *Source) TLSConfig() *tls.Config {
+	if s.disabled {
+		return nil
+	}
+	return &tls.Config{GetConfigForClient: s.configForClient}
+}
+
+func (s *Source) configForClient(*tls.ClientHelloInfo) (*tls.Config, error) {
+	current := &tls.Config{
+		MinVersion:     tls.VersionTLS12,
+		GetCertificate: s.certificate,
+		ClientAuth:     s.clientAuth,
+		// A resumed session would skip the certificates that a reload has brought.
+		SessionTicketsDisabled: true,
+	}
+	if s.trust != nil {
+		current.ClientCAs = s.trust.Get()
+	}
+	return current, nil
+}
+
+func (s *Source) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	if s.pair == nil {
+		return s.throwAway()
+	}
+	return s.pair.Get(), nil
+}
+
+// Run follows the files, if there are any, until ctx ends.
+func (s *Source) Run(ctx context.Context) {
+	var following sync.WaitGroup
+	if s.pair != nil {
+		following.Go(func() { s.pair.Run(ctx) })
+	}
+	if s.trust != nil {
+		following.Go(func() { s.trust.Run(ctx) })
+	}
+	following.Wait()
+}
+
+// Expiry returns when the certificate being served ends. ok is false unless it comes from a file.
+func (s *Source) Expiry() (notAfter time.Time, ok bool) {
+	if s.pair == nil {
+		return time.Time{}, false
+	}
+	return s.pair.Get().Leaf.NotAfter, true
+}
+
+// ReloadFailing reports whether a file is bad, so that an older certificate or authority is in use.
+func (s *Source) ReloadFailing() bool {
+	return s.pair != nil && s.pair.Failing() || s.trust != nil && s.trust.Failing()
+}
+
+// selfSigned serves Java's test mode, in which clients encrypt but verify nothing.
+func selfSigned() (*tls.Certificate, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return nil, err
+	}
+	template := &x509.Certificate{
+		Subject:     pkix.Name{CommonName: "nameserver test mode"},
+		NotBefore:   time.Now().AddDate(0, 0, -1),
+		NotAfter:    time.Now().AddDate(10, 0, 0),
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		return nil, err
+	}
+	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
+}
