@@ -14,6 +14,8 @@ BUILD := $(STATIC) go build -ldflags '-s -w -X main.version=$(VERSION)'
 PROGRAMS := ./nameserver/cmd/nameserver ./controllers/cmd/operator
 TEST := $(RACE) go test -vet=off
 SUITE := $(TEST) -count=1 -timeout=40m
+CONTROLLER_GEN := $(STATIC) go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+CRD_REF_DOCS := $(STATIC) go run github.com/elastic/crd-ref-docs@v0.3.0 --log-level=ERROR
 
 .PHONY: $(shell sed -n 's/^\([a-z0-9-]*\):.*/\1/p' Makefile)
 
@@ -46,9 +48,11 @@ manifests: ## Build the packaged chart and install.yaml in dist/
 	hack/manifests $(IMAGE_REPOSITORY) $(VERSION) dist
 
 generate: ## Regenerate deep copies, the CRD, RBAC and the API reference
-	$(STATIC) go generate ./...
+	$(CONTROLLER_GEN) object crd rbac:roleName=namesrv-operator paths=./api/... paths=./controllers/... \
+		output:crd:dir=config/crd/bases output:rbac:dir=config/rbac
+	$(CRD_REF_DOCS) --source-path=api --config=api/reference.yaml --renderer=markdown --output-path=docs/api.md
 	cp config/crd/bases/namesrv.dev_nameservers.yaml $(CHART)/generated/crd.yaml
-	cp config/rbac/role.yaml $(CHART)/generated/role.yaml
+	cp config/rbac/role.yaml config/rbac/leader_election_role.yaml $(CHART)/generated
 
 ##@ Test
 
@@ -56,7 +60,7 @@ test: ## Run the unit and envtest suites
 	assets=$$(hack/envtest-assets) && KUBEBUILDER_ASSETS=$$assets $(TEST) ./api/... ./controllers/... ./nameserver/...
 
 test-peers: build ## Test against Java name servers, brokers and clients
-	$(SUITE) ./test/differential/... ./test/realpeers/... -ginkgo.label-filter='$(LABELS)'
+	$(SUITE) ./test/differential/... ./test/realpeers/... ./test/javaclient/... -ginkgo.label-filter='$(LABELS)'
 
 test-monitoring: build ## Test the alerts and the dashboard against Prometheus
 	$(SUITE) ./test/monitoring/...

@@ -7,7 +7,8 @@ image:
   tag: ""
   pullPolicy: IfNotPresent
 
-# For the operator's own pod, as in [{name: my-registry}]. A NameServer lists its own.
+# As in [{name: my-registry}]. Name-server pods default to Secrets of the same names,
+# in their own namespace.
 imagePullSecrets: []
 
 # Operator pods. One is the leader and the others stand by. Name servers keep serving
@@ -16,6 +17,10 @@ replicas: 1
 
 # Watch only these namespaces, with a Role in each. Empty means the whole cluster.
 watchNamespaces: []
+
+# Empty means short addresses, such as x-0.NAMESPACE.svc, which work under any cluster
+# domain. Set it, as in cluster.local, for full names.
+clusterDomain: ""
 
 crds:
   # Install and upgrade the NameServer CRD. Turn it off when another release owns it.
