@@ -11,9 +11,12 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-// Route returns a topic's route, or ErrNotFound.
+// Route returns a topic's route, sorted by broker name, or ErrNotFound.
 func (c *Client) Route(ctx context.Context, topic string) (protocol.Route, error) {
-	return read(ctx, c, newRequest(protocol.GetRoute, fields{"topic": topic}), protocol.DecodeRoute)
+	route, err := read(ctx, c, newRequest(protocol.GetRoute, fields{"topic": topic}), protocol.DecodeRoute)
+	slices.SortFunc(route.Brokers, func(a, b protocol.BrokerGroup) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(route.Queues, func(a, b protocol.Queues) int { return strings.Compare(a.BrokerName, b.BrokerName) })
+	return route, err
 }
 
 // ClusterInfo returns every broker group and cluster.

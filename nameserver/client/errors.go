@@ -15,6 +15,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrDenied means that a server wants a valid signature, or does not permit the request.
 	ErrDenied = errors.New("permission denied")
+	// ErrNoQueue means that a topic has a route, but no queue that takes messages.
+	ErrNoQueue = errors.New("no writable queue has a master")
 )
 
 // ReplyError is a server's answer that a request failed.

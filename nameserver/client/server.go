@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"namesrv.dev/operator/nameserver/protocol"
 )
+
+var errTimeout = fmt.Errorf("no answer in time: %w", context.DeadlineExceeded)
 
 // server is one listed name server, and the connection to it, which is made when needed.
 type server struct {
@@ -20,9 +23,10 @@ type server struct {
 
 	// slot holds the connection, or nil. Whoever has taken it out may replace it.
 	slot chan *Conn
+	down atomic.Bool
 
 	mu sync.Mutex
-	// lastInLine is closed when the latest ordered request is over.
+	// lastInLine is closed when the latest ordered exchange is over.
 	lastInLine chan struct{}
 }
 
@@ -51,7 +55,20 @@ func (s *server) call(ctx context.Context, request *protocol.Command) Result {
 		// A restarted server may only now have reset the old connection. Every request is safe to repeat.
 		reply, _, err = s.attempt(ctx, request)
 	}
+	if !errors.Is(ctx.Err(), context.Canceled) && s.listed.Err() == nil {
+		s.noteHealth(err)
+	}
 	return s.result(reply, err)
+}
+
+// noteHealth logs once when the server stops answering, and once when it is back.
+func (s *server) noteHealth(err error) {
+	switch wasDown := s.down.Swap(err != nil); {
+	case err != nil && !wasDown:
+		s.options.Log.Error(err, "A name server does not answer", "address", s.address)
+	case err == nil && wasDown:
+		s.options.Log.Info("A name server answers again", "address", s.address)
+	}
 }
 
 func (s *server) result(reply *protocol.Command, err error) Result {
@@ -97,9 +114,9 @@ func (s *server) connect(ctx context.Context) (conn *Conn, reused bool, err erro
 	return conn, false, err
 }
 
-// callInOrder starts a request that waits for the earlier ordered ones, so that an unregistration
+// inOrder starts an exchange that waits for the earlier ones, so that an unregistration
 // cannot overtake a registration. The wait is bounded, and with it the backlog for a hung server.
-func (s *server) callInOrder(ctx context.Context, request *protocol.Command, report func(Result)) {
+func (s *server) inOrder(ctx context.Context, exchange func(*server) Result, report func(Result)) {
 	over := make(chan struct{})
 	s.mu.Lock()
 	ahead := s.lastInLine
@@ -112,12 +129,10 @@ func (s *server) callInOrder(ctx context.Context, request *protocol.Command, rep
 		defer cancel()
 		select {
 		case <-ahead:
-			report(s.call(ctx, request))
+			report(exchange(s))
 		case <-patience.Done():
 			report(s.result(nil, context.Cause(patience)))
 			<-ahead
 		}
 	}()
 }
-
-var errTimeout = fmt.Errorf("no answer in time: %w", context.DeadlineExceeded)
