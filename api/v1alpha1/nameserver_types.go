@@ -168,11 +168,12 @@ type Scheduling struct {
 	// +optional
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
-	// Affinity draws the pods to, or keeps them from, nodes and other pods.
+	// Affinity draws the pods to, or keeps them from, nodes and other pods. Unless it has a `podAntiAffinity`, replicas
+	// prefer different nodes.
 	// +optional
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 
-	// TopologySpreadConstraints replace the default, which spreads the pods over nodes and zones as far as it can.
+	// TopologySpreadConstraints replace the default, which spreads the pods over zones as far as it can.
 	// A constraint with no `labelSelector` selects this NameServer's pods.
 	// +optional
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`

@@ -604,8 +604,9 @@ spec:
                 description: Scheduling says where the pods may run.
                 properties:
                   affinity:
-                    description: Affinity draws the pods to, or keeps them from, nodes
-                      and other pods.
+                    description: |-
+                      Affinity draws the pods to, or keeps them from, nodes and other pods. Unless it has a `podAntiAffinity`, replicas
+                      prefer different nodes.
                     properties:
                       nodeAffinity:
                         description: Describes node affinity scheduling rules for
@@ -1573,7 +1574,7 @@ spec:
                     type: array
                   topologySpreadConstraints:
                     description: |-
-                      TopologySpreadConstraints replace the default, which spreads the pods over nodes and zones as far as it can.
+                      TopologySpreadConstraints replace the default, which spreads the pods over zones as far as it can.
                       A constraint with no `labelSelector` selects this NameServer's pods.
                     items:
                       description: TopologySpreadConstraint specifies how to spread

@@ -1,0 +1,43 @@
+package controllers
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"namesrv.dev/operator/api/v1alpha1"
+	"namesrv.dev/operator/controllers/internal/resources"
+)
+
+// cacheOptions keep the operator's memory in step with its own objects, and not with the size of the cluster.
+func cacheOptions(namespaces []string) (cache.Options, error) {
+	ours, err := labels.Parse(v1alpha1.NameLabel)
+	if err != nil {
+		return cache.Options{}, err
+	}
+	options := cache.Options{
+		DefaultLabelSelector: ours,
+		DefaultTransform:     dropUnread,
+		ByObject:             map[client.Object]cache.ByObject{&v1alpha1.NameServer{}: {Label: labels.Everything()}},
+	}
+	if len(namespaces) > 0 {
+		options.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range namespaces {
+			options.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+	return options, nil
+}
+
+// dropUnread drops the large fields that the operator never reads. Children are patched, so it cannot erase them.
+func dropUnread(cached any) (any, error) {
+	if object, ok := cached.(metav1.Object); ok {
+		object.SetManagedFields(nil)
+	}
+	if kv, ok := cached.(*corev1.ConfigMap); ok && kv.Name == resources.KVName(kv.Labels[v1alpha1.NameLabel]) {
+		kv.Data, kv.BinaryData = nil, nil
+	}
+	return cached, nil
+}

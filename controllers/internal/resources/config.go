@@ -1,0 +1,112 @@
+package resources
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	addressesVolume   = "addresses"
+	kvVolume          = "kv"
+	peersVolume       = "peers"
+	tlsVolume         = "tls"
+	credentialsVolume = "credentials"
+)
+
+// args carries the whole config, so that it is part of the pod's revision: an edit rolls the pods, and one that
+// restarts in the middle of a rollout keeps the config that it had.
+func (b Builder) args() []string {
+	config := map[string]string{"drainSeconds": strconv.Itoa(b.drainSeconds())}
+	for _, keys := range []map[string]string{b.server.Spec.Config, b.wiringConfig(), b.tlsConfig(), b.credentialsConfig()} {
+		maps.Copy(config, keys)
+	}
+	args := make([]string, 0, len(config))
+	for _, key := range slices.Sorted(maps.Keys(config)) {
+		// The kubelet would expand $(NAME).
+		args = append(args, "--"+key+"="+strings.ReplaceAll(config[key], "$", "$$"))
+	}
+	return args
+}
+
+// drainSeconds by default covers the time that Services take to stop sending to a pod.
+func (b Builder) drainSeconds() int {
+	return b.configSeconds("drainSeconds", 5)
+}
+
+func (b Builder) wiringConfig() map[string]string {
+	return map[string]string{
+		"peers":              b.serviceAddress(b.peersName(), httpPort),
+		"peerSecretFile":     mountedFile(peersVolume, peerSecretKey),
+		"addressFile":        mountedFile(addressesVolume, ipsKey),
+		"kvConfigMap":        b.server.Namespace + "/" + KVName(b.server.Name),
+		"kvConfigPath":       mountedFile(kvVolume, "kvConfig.json"),
+		"remoteConfigUpdate": "false",
+	}
+}
+
+func (b Builder) tlsConfig() map[string]string {
+	tls := b.server.Spec.TLS
+	if tls == nil {
+		return nil
+	}
+	config := map[string]string{
+		"tls.server.mode":      strings.ToLower(tls.Mode),
+		"tls.test.mode.enable": "false",
+		"tls.server.certPath":  mountedFile(tlsVolume, corev1.TLSCertKey),
+		"tls.server.keyPath":   mountedFile(tlsVolume, corev1.TLSPrivateKeyKey),
+	}
+	if tls.ClientAuth != "None" {
+		config["tls.server.need.client.auth"] = strings.ToLower(tls.ClientAuth)
+		config["tls.server.authClient"] = "true"
+		config["tls.server.trustCertPath"] = mountedFile(tlsVolume, "ca.crt")
+	}
+	return config
+}
+
+func (b Builder) credentialsConfig() map[string]string {
+	credentials := b.server.Spec.Credentials
+	if credentials == nil {
+		return nil
+	}
+	return map[string]string{
+		"credentialsFile": mountedFile(credentialsVolume, "credentials.yaml"),
+		"signatureMode":   strings.ToLower(credentials.Mode),
+		"signLookups":     strconv.FormatBool(credentials.SignLookups),
+	}
+}
+
+// volumes are mounted whole, never by subPath, so that the kubelet keeps their files up to date.
+func (b Builder) volumes() ([]corev1.Volume, []corev1.VolumeMount) {
+	volumes := []corev1.Volume{
+		configMapVolume(addressesVolume, AddressesName(b.server.Name)),
+		configMapVolume(kvVolume, KVName(b.server.Name)),
+		secretVolume(peersVolume, b.peersName()),
+	}
+	if tls := b.server.Spec.TLS; tls != nil {
+		volumes = append(volumes, secretVolume(tlsVolume, tls.SecretName))
+	}
+	if credentials := b.server.Spec.Credentials; credentials != nil {
+		volumes = append(volumes, secretVolume(credentialsVolume, credentials.SecretName))
+	}
+	mounts := make([]corev1.VolumeMount, len(volumes))
+	for i, volume := range volumes {
+		mounts[i] = corev1.VolumeMount{Name: volume.Name, MountPath: mountPath(volume.Name), ReadOnly: true}
+	}
+	return volumes, mounts
+}
+
+func configMapVolume(name, configMap string) corev1.Volume {
+	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: configMap}}
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{ConfigMap: source}}
+}
+
+func secretVolume(name, secret string) corev1.Volume {
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret}}}
+}
+
+func mountPath(volume string) string        { return "/etc/nameserver/" + volume }
+func mountedFile(volume, key string) string { return mountPath(volume) + "/" + key }

@@ -1,0 +1,18 @@
+package resources
+
+import (
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// DisruptionBudget lets one replica be evicted at a time. One that does not serve never holds up a drain.
+func (b Builder) DisruptionBudget() *policyv1.PodDisruptionBudget {
+	return &policyv1.PodDisruptionBudget{
+		ObjectMeta: b.meta(b.server.Name),
+		Spec: policyv1.PodDisruptionBudgetSpec{
+			Selector:                   b.labelSelector(),
+			MaxUnavailable:             new(intstr.FromInt32(1)),
+			UnhealthyPodEvictionPolicy: new(policyv1.AlwaysAllow),
+		},
+	}
+}

@@ -1,0 +1,38 @@
+package resources
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+)
+
+// KV is the ConfigMap that the replicas keep the key-value config in. That is user data, so it has no owner reference.
+func (b Builder) KV() *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: b.detachedMeta(KVName(b.server.Name))}
+}
+
+// ServiceAccount is the identity of the pods.
+func (b Builder) ServiceAccount() *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{ObjectMeta: b.meta(b.accountName())}
+}
+
+// Role lets the pods follow and write the key-value config, and nothing else.
+func (b Builder) Role() *rbacv1.Role {
+	return &rbacv1.Role{
+		ObjectMeta: b.meta(b.accountName()),
+		Rules: []rbacv1.PolicyRule{{
+			APIGroups:     []string{corev1.GroupName},
+			Resources:     []string{"configmaps"},
+			ResourceNames: []string{KVName(b.server.Name)},
+			Verbs:         []string{"get", "list", "watch", "update"},
+		}},
+	}
+}
+
+// RoleBinding gives the Role to the ServiceAccount.
+func (b Builder) RoleBinding() *rbacv1.RoleBinding {
+	return &rbacv1.RoleBinding{
+		ObjectMeta: b.meta(b.accountName()),
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: b.accountName()},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: b.server.Namespace, Name: b.accountName()}},
+	}
+}

@@ -1,0 +1,125 @@
+package resources
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+const (
+	nonRootID = 65532
+
+	// shutdownSeconds is the time a pod gets, after draining, to answer what is in flight.
+	shutdownSeconds = 25
+
+	// goMemoryPercent leaves the rest of the container's limit to socket buffers and the binary.
+	goMemoryPercent = 85
+)
+
+// podTemplate does not depend on the replica count, so that scaling restarts nothing.
+func (b Builder) podTemplate() (corev1.PodTemplateSpec, error) {
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: b.labels(), Annotations: maps.Clone(b.server.Spec.Annotations)},
+		Spec:       b.podSpec(),
+	}
+	template, err := b.overridden(template)
+	if err != nil {
+		return template, err
+	}
+	setGoMemoryLimit(serverContainer(&template))
+	return template, nil
+}
+
+func (b Builder) podSpec() corev1.PodSpec {
+	volumes, mounts := b.volumes()
+	scheduling := b.server.Spec.Scheduling
+	return corev1.PodSpec{
+		Containers:                    []corev1.Container{b.container(mounts)},
+		Volumes:                       volumes,
+		ImagePullSecrets:              b.pullSecrets(),
+		ServiceAccountName:            b.accountName(),
+		AutomountServiceAccountToken:  new(true),
+		EnableServiceLinks:            new(false),
+		TerminationGracePeriodSeconds: new(int64(b.drainSeconds() + shutdownSeconds)),
+		SecurityContext: &corev1.PodSecurityContext{
+			RunAsNonRoot:   new(true),
+			RunAsUser:      new(int64(nonRootID)),
+			RunAsGroup:     new(int64(nonRootID)),
+			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+		NodeSelector:              scheduling.NodeSelector,
+		Tolerations:               scheduling.Tolerations,
+		PriorityClassName:         scheduling.PriorityClassName,
+		Affinity:                  b.affinity(),
+		TopologySpreadConstraints: b.spreadConstraints(),
+	}
+}
+
+func (b Builder) container(mounts []corev1.VolumeMount) corev1.Container {
+	return corev1.Container{
+		Name:            containerName,
+		Image:           cmp.Or(b.server.Spec.Image, b.settings.Image),
+		ImagePullPolicy: cmp.Or(b.server.Spec.ImagePullPolicy, b.settings.PullPolicy),
+		Command:         []string{"/nameserver"},
+		Args:            b.args(),
+		Ports: []corev1.ContainerPort{
+			{Name: remotingPortName, ContainerPort: remotingPort},
+			{Name: HTTPPortName, ContainerPort: httpPort},
+		},
+		Resources:      b.computeResources(),
+		VolumeMounts:   mounts,
+		ReadinessProbe: &corev1.Probe{ProbeHandler: httpGet("/readyz"), PeriodSeconds: 2, TimeoutSeconds: 2, FailureThreshold: 3},
+		LivenessProbe:  &corev1.Probe{ProbeHandler: httpGet("/healthz"), PeriodSeconds: 10, TimeoutSeconds: 5, FailureThreshold: 6},
+		// This is how the reason for a failed start reaches status.
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		SecurityContext: &corev1.SecurityContext{
+			AllowPrivilegeEscalation: new(false),
+			ReadOnlyRootFilesystem:   new(true),
+			Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+		},
+	}
+}
+
+func httpGet(path string) corev1.ProbeHandler {
+	return corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromString(HTTPPortName)}}
+}
+
+func (b Builder) pullSecrets() []corev1.LocalObjectReference {
+	if secrets := b.server.Spec.ImagePullSecrets; len(secrets) > 0 {
+		return secrets
+	}
+	var secrets []corev1.LocalObjectReference
+	for _, name := range b.settings.PullSecrets {
+		secrets = append(secrets, corev1.LocalObjectReference{Name: name})
+	}
+	return secrets
+}
+
+// computeResources sets no CPU limit by default: throttling would show in every client's latency.
+func (b Builder) computeResources() corev1.ResourceRequirements {
+	if b.server.Spec.Resources != nil {
+		return *b.server.Spec.Resources
+	}
+	return corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{
+			corev1.ResourceCPU:    resource.MustParse("100m"),
+			corev1.ResourceMemory: resource.MustParse("128Mi"),
+		},
+		Limits: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("512Mi")},
+	}
+}
+
+func setGoMemoryLimit(container *corev1.Container) {
+	const variable = "GOMEMLIMIT"
+	limit := container.Resources.Limits.Memory().Value()
+	if limit == 0 || slices.ContainsFunc(container.Env, func(env corev1.EnvVar) bool { return env.Name == variable }) {
+		return
+	}
+	container.Env = append(container.Env, corev1.EnvVar{Name: variable, Value: strconv.FormatInt(limit*goMemoryPercent/100, 10)})
+}

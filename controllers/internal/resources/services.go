@@ -1,0 +1,52 @@
+package resources
+
+import (
+	"maps"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// ClientService balances over the replicas that are ready.
+func (b Builder) ClientService() *corev1.Service {
+	return b.service(b.server.Name, servicePort(remotingPortName, remotingPort), servicePort(HTTPPortName, httpPort))
+}
+
+// PeersService resolves to every pod, so that replicas find each other before they are ready.
+func (b Builder) PeersService() *corev1.Service {
+	service := b.service(b.peersName(), servicePort(remotingPortName, remotingPort), servicePort(HTTPPortName, httpPort))
+	service.Spec.ClusterIP = corev1.ClusterIPNone
+	service.Spec.PublishNotReadyAddresses = true
+	return service
+}
+
+// ReplicaService is an address that outlives a replica's pod. Brokers must reach it before the pod is ready.
+func (b Builder) ReplicaService(ordinal int) *corev1.Service {
+	name := ReplicaName(b.server.Name, ordinal)
+	service := b.service(name, servicePort(remotingPortName, remotingPort))
+	service.Spec.Selector[appsv1.StatefulSetPodNameLabel] = name
+	service.Spec.PublishNotReadyAddresses = true
+	return service
+}
+
+// ExternalService exposes the remoting port outside the cluster. The spec must ask for it.
+func (b Builder) ExternalService() *corev1.Service {
+	external := b.server.Spec.ExternalService
+	service := b.service(ExternalName(b.server.Name), servicePort(remotingPortName, remotingPort))
+	maps.Copy(service.Annotations, external.Annotations)
+	service.Spec.Type = external.Type
+	service.Spec.LoadBalancerSourceRanges = external.LoadBalancerSourceRanges
+	return service
+}
+
+func (b Builder) service(name string, ports ...corev1.ServicePort) *corev1.Service {
+	return &corev1.Service{
+		ObjectMeta: b.meta(name),
+		Spec:       corev1.ServiceSpec{Type: corev1.ServiceTypeClusterIP, Selector: b.Selector(), Ports: ports},
+	}
+}
+
+func servicePort(name string, port int32) corev1.ServicePort {
+	return corev1.ServicePort{Name: name, Protocol: corev1.ProtocolTCP, Port: port, TargetPort: intstr.FromString(name)}
+}

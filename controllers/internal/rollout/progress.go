@@ -1,0 +1,61 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"namesrv.dev/operator/controllers/internal/resources"
+)
+
+// Progress says how far a rollout has come.
+type Progress struct {
+	Done    bool
+	Failed  bool
+	Message string
+
+	// Suspect is set when the message lacks a cause. It is the object whose warning events would give one.
+	Suspect types.UID
+}
+
+// Progress names the one thing that most stands between the replicas and the spec.
+func (s State) Progress() Progress {
+	if s.set == nil {
+		return Progress{Message: "the StatefulSet does not exist"}
+	}
+	if !s.observed() {
+		return Progress{Message: "waiting for the StatefulSet controller"}
+	}
+	if failed, found := s.failedUpdate(); found {
+		progress := failed.progress()
+		progress.Failed = true
+		return progress
+	}
+	wanted := int(*s.set.Spec.Replicas)
+	for ordinal := range wanted {
+		r, found := s.replica(ordinal)
+		if !found {
+			return Progress{Message: fmt.Sprintf("pod %s does not exist", resources.ReplicaName(s.set.Name, ordinal)), Suspect: s.set.UID}
+		}
+		if !r.serving {
+			return r.progress()
+		}
+	}
+	if len(s.replicas) > wanted {
+		return Progress{Message: fmt.Sprintf("scaling down from %d to %d replicas", len(s.replicas), wanted)}
+	}
+	if updated := len(slices.DeleteFunc(slices.Clone(s.replicas), func(r replica) bool { return !r.updated })); updated < wanted {
+		return Progress{Message: fmt.Sprintf("%d of %d replicas are updated", updated, wanted)}
+	}
+	return Progress{Done: true, Message: fmt.Sprintf("%d of %d replicas serve", wanted, wanted)}
+}
+
+func (r replica) progress() Progress {
+	progress := Progress{Message: fmt.Sprintf("pod %s %s", r.pod.Name, cmp.Or(r.trouble, "is not ready"))}
+	if r.trouble == "" {
+		progress.Suspect = r.pod.UID
+	}
+	return progress
+}
