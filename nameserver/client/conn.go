@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/auth/signature"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -102,6 +103,9 @@ func (c *Conn) fail(cause error) {
 func (c *Conn) encode(request protocol.Command, opaque int32, flag protocol.Flag) []byte {
 	request.Opaque, request.Flag = opaque, flag
 	request.Version = cmp.Or(request.Version, protocol.CurrentVersion)
+	if c.options.AccessKey != "" {
+		signature.Sign(&request, c.options.AccessKey, c.options.SecretKey)
+	}
 	const usualHeaderBytes = 256
 	return request.Append(make([]byte, 0, usualHeaderBytes+len(request.Body)))
 }

@@ -10,10 +10,12 @@ import (
 
 const defaultTimeout = 6 * time.Second
 
-// Options say how to reach name servers. The zero value is plain TCP.
+// Options say how to reach name servers. The zero value is plain TCP, unsigned.
 type Options struct {
 	// TLS, if set, secures every connection.
 	TLS *tls.Config
+	// AccessKey and SecretKey, if set, sign every request.
+	AccessKey, SecretKey string
 	// Timeout is how long one server has to accept a connection and, for a Client, to answer.
 	// The default is 6 s.
 	Timeout time.Duration

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+func kvCommand() *cobra.Command {
+	return group("kv", "Read and change the key-value config",
+		asking(&cobra.Command{
+			Use:     "get NAMESPACE KEY",
+			Short:   "Print one value",
+			Example: "  nameserver kv get ORDER_TOPIC_CONFIG orders",
+		}, getKV),
+		asking(&cobra.Command{
+			Use:     "list NAMESPACE",
+			Short:   "List the keys and values of a namespace",
+			Example: "  nameserver kv list ORDER_TOPIC_CONFIG",
+		}, listKV),
+		asking(&cobra.Command{
+			Use:     "put NAMESPACE KEY VALUE",
+			Short:   "Set one value, on every listed server",
+			Example: "  nameserver kv put ORDER_TOPIC_CONFIG orders 'broker-a:4;broker-b:4'",
+		}, putKV),
+		asking(&cobra.Command{
+			Use:     "delete NAMESPACE KEY",
+			Short:   "Delete one value, on every listed server",
+			Example: "  nameserver kv delete ORDER_TOPIC_CONFIG orders",
+		}, deleteKV),
+	)
+}
+
+func getKV(ctx context.Context, s *session, args []string) error {
+	value, err := s.GetKV(ctx, args[0], args[1])
+	if err != nil {
+		return notFound(err, "key %q in namespace %q", args[1], args[0])
+	}
+	return s.print(value, table{{value}})
+}
+
+func listKV(ctx context.Context, s *session, args []string) error {
+	values, err := s.ListKV(ctx, args[0])
+	if err != nil {
+		return notFound(err, "namespace %q", args[0])
+	}
+	rows := table{{"KEY", "VALUE"}}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		rows.add(key, values[key])
+	}
+	return s.print(values, rows)
+}
+
+func putKV(ctx context.Context, s *session, args []string) error {
+	results, _ := s.PutKV(ctx, args[0], args[1], args[2])
+	return s.printWrite(results, false)
+}
+
+func deleteKV(ctx context.Context, s *session, args []string) error {
+	results, _ := s.DeleteKV(ctx, args[0], args[1])
+	return s.printWrite(results, false)
+}
