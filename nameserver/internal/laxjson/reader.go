@@ -48,6 +48,13 @@ func (r *Reader) Fail(err error) {
 	r.pos = len(r.data)
 }
 
+// Check is Fail for an error that may be nil.
+func (r *Reader) Check(err error) {
+	if err != nil {
+		r.Fail(err)
+	}
+}
+
 func (r *Reader) unexpected(wanted string) {
 	switch {
 	case r.err != nil:
@@ -184,6 +191,14 @@ func (r *Reader) skip() {
 	default:
 		r.Bytes()
 	}
+}
+
+// Raw reads a value of any kind, and returns its text as it stands.
+func (r *Reader) Raw() []byte {
+	rest := r.Rest()
+	start := r.pos
+	r.skip()
+	return rest[:r.pos-start]
 }
 
 // Text reads a string, or the text of a number or other bare word.

@@ -1,0 +1,81 @@
+package registration
+
+import (
+	"namesrv.dev/operator/nameserver/internal/laxjson"
+	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+// defaultQueues stands in for whatever a topic leaves out.
+var defaultQueues = route.Queues{Read: 16, Write: 16, Perm: protocol.PermRead | protocol.PermWrite}
+
+func (d *decoder) readBody(r *laxjson.Reader) {
+	for key := range r.Object() {
+		switch string(key) {
+		case "filterServerList":
+			d.readFilterServers(r)
+		case "topicConfigSerializeWrapper":
+			d.readWrapper(r)
+		}
+	}
+}
+
+func (d *decoder) readWrapper(r *laxjson.Reader) {
+	for key := range r.Object() {
+		var err error
+		switch string(key) {
+		case "dataVersion":
+			d.body.Version, err = protocol.DecodeDataVersion(r.Raw())
+		case "topicConfigTable":
+			d.readTopics(r)
+		case "topicQueueMappingInfoMap":
+			d.readMappings(r)
+		}
+		r.Check(err)
+	}
+}
+
+func (d *decoder) readTopics(r *laxjson.Reader) {
+	rest := r.Rest()
+	if d.known.Size > 0 {
+		if d.recognise(rest) {
+			r.Advance(d.known.Size)
+		} else {
+			r.Fail(errUnknownTable)
+		}
+		return
+	}
+	start := r.Offset()
+	d.body.Topics = d.body.Topics[:0]
+	for range r.Object() {
+		r.Check(d.addTopic(readTopic(r)))
+	}
+	d.fingerprint(rest[:r.Offset()-start])
+}
+
+func readTopic(r *laxjson.Reader) route.Topic {
+	topic := route.Topic{Queues: defaultQueues}
+	for key := range r.Object() {
+		switch string(key) {
+		case "topicName":
+			topic.Name = r.Bytes()
+		case "readQueueNums":
+			topic.Queues.Read = r.Int32()
+		case "writeQueueNums":
+			topic.Queues.Write = r.Int32()
+		case "perm":
+			topic.Queues.Perm = protocol.Perm(r.Int32())
+		case "topicSysFlag":
+			topic.Queues.SysFlag = r.Int32()
+		}
+	}
+	return topic
+}
+
+func (d *decoder) readMappings(r *laxjson.Reader) {
+	for topic := range r.Object() {
+		mapping, err := protocol.DecodeMapping(r.Raw())
+		r.Check(err)
+		r.Check(d.addMapping(string(topic), mapping))
+	}
+}
