@@ -151,7 +151,8 @@ func (c *Config) tlsKeys() []key {
 		{passwordKey, anyText(&c.TLSServerKeyPassword), "Password of an encrypted PKCS#8 key. Never printed."},
 		{"tls.server.need.client.auth", oneOf(&c.TLSServerNeedClientAuth, ClientAuthNone, ClientAuthOptional, ClientAuthRequire),
 			"Whether TLS clients are asked for a certificate."},
-		{"tls.server.authClient", onOff(&c.TLSServerAuthClient), "Verify client certificates. Must be true if they are asked for."},
+		{"tls.server.authClient", onOff(&c.TLSServerAuthClient),
+			"Java's switch for verifying client certificates. Here they are always verified, and false draws a warning."},
 		{"tls.server.trustCertPath", anyText(&c.TLSServerTrustCertPath),
 			"PEM authorities that sign client certificates. Reloaded when it changes."},
 	}

@@ -32,9 +32,9 @@ func (c Config) validateTLS() error {
 		return nil
 	case !c.TLSTestModeEnable && (c.TLSServerCertPath == "" || c.TLSServerKeyPath == ""):
 		return errors.New("tls.test.mode.enable=false needs tls.server.certPath and tls.server.keyPath")
-	case c.TLSServerNeedClientAuth != ClientAuthNone && (!c.TLSServerAuthClient || c.TLSServerTrustCertPath == ""):
-		return fmt.Errorf("tls.server.need.client.auth=%s needs tls.server.authClient=true and tls.server.trustCertPath, "+
-			"or any certificate would pass", c.TLSServerNeedClientAuth)
+	case c.TLSServerNeedClientAuth != ClientAuthNone && c.TLSServerTrustCertPath == "":
+		return fmt.Errorf("tls.server.need.client.auth=%s needs tls.server.trustCertPath, or any certificate would pass",
+			c.TLSServerNeedClientAuth)
 	}
 	return nil
 }
@@ -53,6 +53,8 @@ func (c Config) warnings() []string {
 		"tls.server.certPath is ignored until tls.test.mode.enable=false")
 	warnIf(c.TLSServerAuthClient && c.TLSServerNeedClientAuth == ClientAuthNone,
 		"no client is asked for a certificate until tls.server.need.client.auth is set")
+	warnIf(!c.TLSServerAuthClient && c.TLSServerNeedClientAuth != ClientAuthNone,
+		"client certificates are verified although tls.server.authClient=false")
 	warnIf(c.TLSServerNeedClientAuth == ClientAuthRequire && c.TLSServerMode != TLSEnforcing,
 		"plain clients need no certificate until tls.server.mode=enforcing")
 	warnIf(c.CredentialsFile != "" && len(List(c.Peers)) > 0 && c.PeerSecretFile == "",

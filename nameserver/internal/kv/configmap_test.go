@@ -1,0 +1,190 @@
+package kv
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+)
+
+const patience = 30 * time.Second
+
+// link is the network between replicas and the API server.
+type link struct {
+	mu    sync.Mutex
+	down  bool
+	conns []net.Conn
+}
+
+func (l *link) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.down {
+		return nil, errors.New("connection refused")
+	}
+	conn, err := (&net.Dialer{}).DialContext(ctx, network, address)
+	if err == nil {
+		l.conns = append(l.conns, conn)
+	}
+	return conn, err
+}
+
+func (l *link) setDown(down bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.down = down
+	for _, conn := range l.conns {
+		conn.Close()
+	}
+}
+
+var _ = Describe("A table in a ConfigMap", Ordered, func() {
+	var (
+		cluster *envtest.Environment
+		admin   client.Client
+		pod     *rest.Config
+		object  *corev1.ConfigMap
+		mounted string
+	)
+	replicaOver := func(network *link) *Table {
+		access := rest.CopyConfig(pod)
+		access.Dial = network.dial
+		store, err := newConfigMapStore(access, "default/x-kv", mounted)
+		Expect(err).NotTo(HaveOccurred())
+		return mustOpen(store, roomy)
+	}
+	replica := func() *Table { return replicaOver(&link{}) }
+	stored := func(ctx context.Context) *corev1.ConfigMap {
+		Expect(admin.Get(ctx, client.ObjectKeyFromObject(object), object)).To(Succeed())
+		return object
+	}
+
+	BeforeAll(func(ctx SpecContext) {
+		cluster = &envtest.Environment{ControlPlaneStartTimeout: 2 * time.Minute, ControlPlaneStopTimeout: time.Minute}
+		access, err := cluster.Start()
+		Expect(err).NotTo(HaveOccurred(), "set KUBEBUILDER_ASSETS, or run make test")
+		DeferCleanup(cluster.Stop)
+		admin, err = client.New(access, client.Options{})
+		Expect(err).NotTo(HaveOccurred())
+
+		user, err := cluster.AddUser(envtest.User{Name: "pod"}, nil)
+		Expect(err).NotTo(HaveOccurred())
+		pod = user.Config()
+		named := metav1.ObjectMeta{Namespace: "default", Name: "pod"}
+		Expect(admin.Create(ctx, &rbacv1.Role{ObjectMeta: named, Rules: []rbacv1.PolicyRule{{
+			APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{"x-kv"},
+			Verbs: []string{"get", "list", "watch", "update"},
+		}}})).To(Succeed())
+		Expect(admin.Create(ctx, &rbacv1.RoleBinding{
+			ObjectMeta: named,
+			RoleRef:    rbacv1.RoleRef{Kind: "Role", Name: "pod"},
+			Subjects:   []rbacv1.Subject{{Kind: "User", Name: "pod"}},
+		})).To(Succeed())
+	})
+
+	BeforeEach(func(ctx SpecContext) {
+		mounted = filepath.Join(GinkgoT().TempDir(), tableKey)
+		object = &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "x-kv"}}
+		Expect(client.IgnoreNotFound(admin.Delete(ctx, object))).To(Succeed())
+		Expect(admin.Create(ctx, object)).To(Succeed())
+		Eventually(func() error { return replica().Delete(ctx, "", "") }, patience).Should(Succeed(), "the role takes effect")
+	})
+
+	It("loses no key of writers on different replicas, and shows them all to each", func(ctx SpecContext) {
+		replicas := []*Table{replica(), replica(), replica(), replica()}
+		for _, table := range replicas {
+			run(table)
+		}
+		want := putConcurrently(ctx, 8, replicas[:3]...)
+		Expect(replicas[0].MarkHadBrokers(ctx)).To(Succeed())
+		for _, table := range replicas {
+			Eventually(entries, patience).WithArguments(table, "ns").Should(Equal(want))
+			Eventually(table.HadBrokers, patience).Should(BeTrue())
+		}
+	})
+
+	It("deletes a key that this replica has yet to hear of", func(ctx SpecContext) {
+		Expect(replica().Put(ctx, "ns", "k", "v")).To(Succeed())
+		Expect(replica().Delete(ctx, "ns", "k")).To(Succeed())
+		Expect(stored(ctx).Data[tableKey]).To(MatchJSON(`{"configTable":{"ns":{}}}`))
+	})
+
+	It("keeps the rest of the object", func(ctx SpecContext) {
+		object.Labels, object.Annotations = map[string]string{"a": "b"}, map[string]string{"c": "d"}
+		object.Data, object.BinaryData = map[string]string{"note": "mine"}, map[string][]byte{"blob": {0xff}}
+		Expect(admin.Update(ctx, object)).To(Succeed())
+		Expect(replica().Put(ctx, "ns", "k", "v")).To(Succeed())
+		object = &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "x-kv"}}
+		Expect(stored(ctx)).To(And(
+			HaveField("Labels", HaveKey("a")), HaveField("Annotations", HaveKey("c")),
+			HaveField("Data", And(HaveKey("note"), HaveKey(tableKey))), HaveField("BinaryData", HaveKey("blob")),
+		))
+	})
+
+	It("takes what a ConfigMap can hold, and no more", func(ctx SpecContext) {
+		table := replica()
+		overhead := len(namespaces{}.with("ns", "k", "").encode())
+		Expect(table.Put(ctx, "ns", "k", strings.Repeat("v", maxConfigMapTable-overhead))).To(Succeed())
+		Expect(table.MarkHadBrokers(ctx)).To(Succeed())
+		Expect(table.Put(ctx, "ns", "more", "v")).To(MatchError(ErrTooLarge))
+	})
+
+	It("keeps the last good table when someone damages or deletes the object", func(ctx SpecContext) {
+		table := replica()
+		log := run(table)
+		Expect(table.Put(ctx, "ns", "k", "v")).To(Succeed())
+		stored(ctx).Data[tableKey] = "{oops"
+		Expect(admin.Update(ctx, object)).To(Succeed())
+		Eventually(log, patience).Should(gbytes.Say("ConfigMap default/x-kv is damaged"))
+		Expect(table.Put(ctx, "ns", "k", "new")).To(MatchError(ContainSubstring("damaged")))
+		Expect(stored(ctx).Data[tableKey]).To(Equal("{oops"))
+
+		Expect(admin.Delete(ctx, object)).To(Succeed())
+		Expect(table.Put(ctx, "ns", "k", "new")).To(MatchError(ContainSubstring("not found")))
+		Expect(entries(table, "ns")).To(Equal(map[string]string{"k": "v"}))
+	})
+
+	It("catches up after an outage, and stores the marker that it could not", func(ctx SpecContext) {
+		network := &link{}
+		table := replicaOver(network)
+		log := run(table)
+		Expect(table.Put(ctx, "ns", "k", "old")).To(Succeed())
+		network.setDown(true)
+		Eventually(log, patience).Should(gbytes.Say("Cannot follow"))
+		Expect(table.MarkHadBrokers(ctx)).NotTo(Succeed())
+		Expect(replica().Put(ctx, "ns", "k", "new")).To(Succeed())
+
+		network.setDown(false)
+		Eventually(entries, patience).WithArguments(table, "ns").Should(HaveKeyWithValue("k", "new"))
+		Eventually(stored, patience).WithContext(ctx).Should(HaveField("Data", HaveKey(markerKey)))
+	})
+
+	It("boots from the mount, reads, and fails writes clearly with the API server stopped", func(ctx SpecContext) {
+		Expect(replica().Put(ctx, "ns", "k", "v")).To(Succeed())
+		Expect(replica().MarkHadBrokers(ctx)).To(Succeed())
+		for key, content := range stored(ctx).Data {
+			Expect(os.WriteFile(filepath.Join(filepath.Dir(mounted), key), []byte(content), 0o600)).To(Succeed())
+		}
+		Expect(cluster.ControlPlane.APIServer.Stop()).To(Succeed())
+
+		table := replica()
+		run(table)
+		Expect(table.HadBrokers()).To(BeTrue())
+		Expect(table.Put(ctx, "ns", "k", "new")).To(MatchError(ContainSubstring("API server cannot be reached")))
+		Expect(entries(table, "ns")).To(Equal(map[string]string{"k": "v"}))
+	})
+})
