@@ -1,0 +1,88 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/route"
+)
+
+// view is everything that page.html shows.
+type view struct {
+	Host, Unready             string
+	Now                       time.Time
+	Brokers, Borrowed, Topics int
+	PeersInAgreement          int
+	Clusters                  []cluster
+	Search                    search
+	Route                     *drawnRoute
+	Peers                     []Peer
+	Departures                []route.Departed
+}
+
+type cluster struct {
+	Name    string
+	Brokers []route.BrokerStatus
+}
+
+func (in Inputs) view(query, topic string) (view, error) {
+	host, _ := os.Hostname() // The page does without.
+	brokers := in.Routes.Brokers()
+	v := view{
+		Host: host, Unready: in.Unready(), Now: time.Now().UTC(),
+		Brokers: len(brokers), Topics: in.Routes.TopicCount(), Clusters: byCluster(brokers),
+		Search: in.search(query), Peers: in.Peers(), Departures: in.Routes.RecentDepartures(),
+	}
+	for _, broker := range brokers {
+		if !broker.FirstHand {
+			v.Borrowed++
+		}
+	}
+	for _, peer := range v.Peers {
+		if peer.Problem == "" && len(peer.Disagreements) == 0 {
+			v.PeersInAgreement++
+		}
+	}
+	var err error
+	if topic = cmp.Or(topic, v.Search.obviousChoice()); topic != "" {
+		v.Route, err = in.drawRoute(topic)
+	}
+	return v, err
+}
+
+func byCluster(brokers []route.BrokerStatus) (clusters []cluster) {
+	slices.SortStableFunc(brokers, func(a, b route.BrokerStatus) int { return cmp.Compare(a.Cluster, b.Cluster) })
+	for _, broker := range brokers {
+		if len(clusters) == 0 || clusters[len(clusters)-1].Name != broker.Cluster {
+			clusters = append(clusters, cluster{Name: broker.Cluster})
+		}
+		last := &clusters[len(clusters)-1]
+		last.Brokers = append(last.Brokers, broker)
+	}
+	return clusters
+}
+
+func ago(then time.Time) string {
+	switch age := time.Since(then); {
+	case then.IsZero():
+		return "never"
+	case age < 2*time.Minute:
+		return fmt.Sprintf("%.0f s ago", max(age, 0).Seconds())
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%.0f min ago", age.Minutes())
+	default:
+		return fmt.Sprintf("%.0f h ago", age.Hours())
+	}
+}
+
+// count groups the digits of n by thousands.
+func count(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", count(n/1000), n%1000)
+}
