@@ -47,7 +47,7 @@ type LentTopics struct {
 	Version  protocol.DataVersion        `json:"version"`
 	Age      time.Duration               `json:"age"`
 	Batches  []TopicBatch                `json:"batches"`
-	Mappings map[string]protocol.Mapping `json:"mappings,omitempty"`
+	Mappings map[string]protocol.Mapping `json:"mappings"`
 }
 
 // TopicBatch names the topics that share a setting.

@@ -95,6 +95,3 @@ func (c *Conn) HangUp() {
 
 // HungUp reports whether HangUp was called.
 func (c *Conn) HungUp() bool { return c.hungUp.Load() }
-
-// Resting reports whether everything that has arrived has been handled.
-func (c *Conn) Resting() bool { return c.resting.exceeds(0, c.server.now()) }

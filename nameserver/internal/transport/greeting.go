@@ -62,7 +62,7 @@ func describe(first []byte) string {
 
 func (c *Conn) readProxyPrefix() error {
 	timeout := time.AfterFunc(greetingTimeout, c.close)
-	reader := bufio.NewReader(c.replay())
+	reader := bufio.NewReader(c.rewind())
 	header, err := proxyproto.Read(reader)
 	timeout.Stop()
 	if err != nil {
@@ -94,7 +94,7 @@ func (c *Conn) startTLS() error {
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, greetingTimeout)
 	defer cancel()
-	secured := tls.Server(c.replay(), c.server.options.TLS)
+	secured := tls.Server(c.rewind(), c.server.options.TLS)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		return refusal{err, TLSRefused}
 	}
@@ -102,15 +102,15 @@ func (c *Conn) startTLS() error {
 	return nil
 }
 
-// replay takes back what the inbox has read, and returns the socket as if it had not.
-func (c *Conn) replay() net.Conn {
+// rewind takes back what the inbox has read, and returns the socket as if it had not.
+func (c *Conn) rewind() net.Conn {
 	unread := c.in.unread()
 	c.in = inbox{}
-	return Replay(c.socket, unread)
+	return replay(c.socket, unread)
 }
 
-// Replay returns conn with the bytes that were already read from it put back.
-func Replay(conn net.Conn, read []byte) net.Conn {
+// replay returns conn with the bytes that were already read from it put back.
+func replay(conn net.Conn, read []byte) net.Conn {
 	return replayed{conn, io.MultiReader(bytes.NewReader(read), conn)}
 }
 

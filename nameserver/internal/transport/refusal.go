@@ -24,6 +24,12 @@ const (
 	Panicked           Reason = "panic"
 )
 
+// Reasons lists them.
+var Reasons = []Reason{
+	TooManyConnections, FrameTooLarge, HeaderTooLarge, BadFrame, WrongProtocol,
+	TLSRefused, StalledSender, StalledReader, Overloaded, Panicked,
+}
+
 // refusal is an error that ends a connection, as opposed to the peer's going away.
 type refusal struct {
 	error
@@ -53,7 +59,7 @@ func (s *Server) refuse(peer string, reason Reason, cause error) {
 		s.options.Observer.Refused(reason)
 	}
 	if s.refusals.allows(reason) {
-		s.options.Log.Info("refused", "peer", peer, "reason", string(reason), "cause", cause.Error())
+		s.options.Log.Info("Refused", "peer", peer, "reason", string(reason), "cause", cause.Error())
 	}
 }
 

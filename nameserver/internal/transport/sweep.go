@@ -56,7 +56,7 @@ func (s *Server) sweep(conns []*Conn) {
 		case repliesPileUp && c.writing.exceeds(stallLimit, now):
 			c.Refuse(StalledReader, errors.New("it does not read its replies"))
 		case limits.Idle > 0 && c.isSilentFor(limits.Idle, now):
-			s.options.Log.V(1).Info("closing an idle connection", "peer", c.Peer())
+			s.options.Log.V(1).Info("Closing an idle connection", "peer", c.Peer())
 		default:
 			continue
 		}

@@ -1,0 +1,163 @@
+package handler
+
+import (
+	"encoding/json"
+	"errors"
+	"runtime"
+	"strconv"
+	"sync"
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/registration"
+	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+const (
+	defaultLeaseMillis = 120_000
+	// longestMillis is a year: as good as for ever, and far from overflowing.
+	longestMillis = 365 * 24 * 3600 * 1000
+
+	orderTopicNamespace = "ORDER_TOPIC_CONFIG"
+)
+
+// decoding lets one body at a time be inflated or decoded. That bounds the memory of a
+// whole fleet registering at once, and the work that stands between a lookup and a core.
+type decoding struct {
+	sync.Mutex
+	topics sync.Pool
+}
+
+func (h *Handler) register(c call) error {
+	r, err := h.readRegistrationHeader(c)
+	if err != nil {
+		return err
+	}
+	master, err := h.registerBody(c.request, r)
+	if errors.Is(err, route.ErrOutranked) {
+		// Java calls this a success, and brokers rely on it: the deposed master learns from its controller.
+		h.Log.Info("Ignored a deposed broker", "broker", r.Name, "id", r.ID, "address", r.Addr, "peer", c.conn.Peer())
+	} else if err != nil {
+		return err
+	}
+
+	if master.Addr != "" {
+		c.reply.Fields.Set("masterAddr", master.Addr)
+	}
+	if master.HAAddr != "" {
+		c.reply.Fields.Set("haServerAddr", master.HAAddr)
+	}
+	if table, exists := h.KV.Namespace(orderTopicNamespace); exists && h.Config.Get().ReturnOrderTopicConfigToBroker {
+		c.reply.Body = appendKVTable(c.reply.Body, table)
+	}
+	return nil
+}
+
+func (h *Handler) readRegistrationHeader(c call) (*route.Registration, error) {
+	f := h.fields(c)
+	r := &route.Registration{
+		Broker: route.Broker{
+			Cluster:      f.name("clusterName"),
+			Name:         f.name("brokerName"),
+			ID:           f.number("brokerId"),
+			Addr:         f.name("brokerAddr"),
+			HAAddr:       f.optionalName("haServerAddr"),
+			Zone:         f.optionalName("__ZONE_NAME"),
+			ActingMaster: f.Bool("enableActingMaster"),
+			Lease:        millis(f.optionalNumber("heartbeatTimeoutMillis", defaultLeaseMillis)),
+		},
+		Received:   time.Now(),
+		CloseGrace: millis(f.optionalNumber("namesrvGraceMillis", 0)),
+		Prune:      h.Config.Get().DeleteTopicWithBrokerRegistration,
+	}
+	_, r.MayLead = f.Lookup("enableActingMaster")
+	if !c.conn.HungUp() {
+		r.Conn = route.ConnID(c.conn.ID())
+	}
+	if r.ID < 0 {
+		f.fail(errors.New("the field brokerId is negative"))
+	}
+	if sum := f.optionalNumber("bodyCrc32", 0); sum != 0 && sum != int64(protocol.Checksum(c.request.Body)) {
+		f.fail(errors.New("crc32 not match"))
+	}
+	return r, f.err
+}
+
+func millis(n int64) time.Duration { return time.Duration(min(max(n, 0), longestMillis)) * time.Millisecond }
+
+// registerBody decodes the topics only if the table needs them.
+func (h *Handler) registerBody(request *protocol.Command, r *route.Registration) (route.Master, error) {
+	compressed := registration.IsCompressed(request)
+	if compressed {
+		h.decoding.Lock()
+		defer h.decoding.Unlock()
+	}
+	cfg := h.Config.Get()
+	source, err := registration.Open(request, registration.Limits{
+		InflatedBytes: cfg.MaxInflatedBytes, Nesting: cfg.MaxNesting, NameBytes: cfg.MaxNameBytes,
+	})
+	if err != nil {
+		return route.Master{}, err
+	}
+	if body, known := source.Recognise(h.Routes.LastReport(r.Cluster, r.Addr)); known {
+		if master, err := h.record(r, &body); !errors.Is(err, route.ErrTopicsNeeded) {
+			return master, err
+		}
+	}
+
+	if !compressed {
+		h.decoding.Lock()
+		defer h.decoding.Unlock()
+	}
+	topics, reused := h.decoding.topics.Get().(*[]route.Topic)
+	if !reused {
+		topics = new([]route.Topic)
+	}
+	body, err := source.Decode(*topics, runtime.Gosched)
+	if err != nil {
+		return route.Master{}, err
+	}
+	defer h.decoding.topics.Put(&body.Topics)
+	defer clear(body.Topics) // their names point into the frame
+	return h.record(r, &body)
+}
+
+func (h *Handler) record(r *route.Registration, body *registration.Body) (route.Master, error) {
+	r.Version, r.FilterServers, r.Report = body.Version, body.FilterServers, body.Report
+	return h.Routes.Register(r)
+}
+
+func (h *Handler) unregister(c call) error {
+	f := h.fields(c)
+	name, addr := f.name("brokerName"), f.name("brokerAddr")
+	if f.err == nil {
+		h.Routes.Unregister(route.ConnID(c.conn.ID()), name, addr)
+	}
+	return f.err
+}
+
+func (h *Handler) heartbeat(c call) error {
+	f := h.fields(c)
+	cluster, addr := f.name("clusterName"), f.name("brokerAddr")
+	if f.err == nil {
+		h.Routes.Heartbeat(cluster, addr)
+	}
+	return f.err
+}
+
+func (h *Handler) queryDataVersion(c call) error {
+	version, err := protocol.DecodeDataVersion(c.request.Body)
+	if err != nil {
+		return err
+	}
+	// Sent one way it is only a heartbeat: the broker never sees the answer.
+	if err := h.heartbeat(c); err != nil || c.request.IsOneWay() {
+		return err
+	}
+	stored, changed := h.Routes.CompareVersion(c.request.Fields.Get("clusterName"), c.request.Fields.Get("brokerAddr"), version)
+	c.reply.Fields.Set("changed", strconv.FormatBool(changed))
+	if stored != nil {
+		c.reply.Body, err = json.Marshal(stored)
+	}
+	return err
+}

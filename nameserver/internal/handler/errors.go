@@ -1,0 +1,46 @@
+package handler
+
+import (
+	"errors"
+
+	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/kv"
+	"namesrv.dev/operator/nameserver/internal/laxjson"
+	"namesrv.dev/operator/nameserver/internal/registration"
+	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/transport"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+// limits names the errors that count as refusals.
+var limits = map[transport.Reason]error{
+	"inflated_too_large": registration.ErrInflatedTooLarge,
+	"name_too_long":      registration.ErrNameTooLong,
+	"nested_too_deep":    laxjson.ErrTooDeep,
+	"too_many_brokers":   route.ErrTooManyBrokers,
+	"too_many_topics":    route.ErrTooManyTopics,
+	"kv_too_large":       kv.ErrTooLarge,
+}
+
+// Refusals lists the reasons for which a handler refuses requests.
+func Refusals() []transport.Reason {
+	reasons := []transport.Reason{unauthorized, unauthorizedAuditOnly}
+	for reason := range limits {
+		reasons = append(reasons, reason)
+	}
+	return reasons
+}
+
+// fail makes the reply an error.
+func (c call) fail(err error) {
+	code := protocol.SystemError
+	if errors.Is(err, config.ErrForbidden) {
+		code = protocol.NoPermission
+	}
+	for reason, limit := range limits {
+		if errors.Is(err, limit) {
+			c.conn.Refuse(reason, err)
+		}
+	}
+	transport.Fail(c.reply, code, err.Error())
+}

@@ -1,0 +1,78 @@
+package metrics
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"namesrv.dev/operator/nameserver/internal/peer"
+	"namesrv.dev/operator/nameserver/internal/route"
+)
+
+// Sources are read at each scrape.
+type Sources struct {
+	Routes             *route.Table
+	Connections        func() int
+	Peers              func() []peer.Status
+	Ready              func() bool
+	Cold               func() bool
+	CertificateExpiry  func() (time.Time, bool)
+	CertificateFailing func() bool
+	CredentialsFailing func() bool
+}
+
+// Watch adds the gauges.
+func (m *Metrics) Watch(s Sources) {
+	gauge := func(name, help string, labels prometheus.Labels, read func() int) {
+		options := prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: labels}
+		promauto.With(m.Registry).NewGaugeFunc(options, func() float64 { return float64(read()) })
+	}
+	gauge("namesrv_ready", "1 while /readyz succeeds.", nil, oneIf(s.Ready))
+	gauge("namesrv_cold", "1 while routes are withheld because they may be incomplete.", nil, oneIf(s.Cold))
+	gauge("namesrv_connections", "Open remoting connections.", nil, s.Connections)
+	gauge("namesrv_topics", "Topics that have a route.", nil, s.Routes.TopicCount)
+
+	for origin, firstHand := range map[string]bool{"first_hand": true, "borrowed": false} {
+		gauge("namesrv_brokers", "Brokers in the routes, by whether this replica holds their connection.",
+			prometheus.Labels{"origin": origin},
+			countOf(s.Routes.Brokers, func(b route.BrokerStatus) bool { return b.FirstHand == firstHand }))
+	}
+	for name, state := range map[string]peer.State{"warm": peer.Warm, "cold": peer.Cold, "starting": peer.Starting, "unreachable": ""} {
+		gauge("namesrv_peers", "Other replicas.", prometheus.Labels{"state": name},
+			countOf(s.Peers, func(p peer.Status) bool { return p.State == state }))
+	}
+	gauge("namesrv_disagreeing_peers", "Other replicas whose routes differ from this one's.", nil,
+		countOf(s.Peers, func(p peer.Status) bool { return len(p.Disagreements) > 0 }))
+
+	for file, failing := range map[string]func() bool{"certificates": s.CertificateFailing, "credentials": s.CredentialsFailing} {
+		gauge("namesrv_reload_failing", "1 while a file is bad, and its last good content is in use.",
+			prometheus.Labels{"file": file}, oneIf(failing))
+	}
+	if _, fromFile := s.CertificateExpiry(); fromFile {
+		gauge("namesrv_certificate_expiry_timestamp_seconds", "When the certificate being served ends.", nil, func() int {
+			expiry, _ := s.CertificateExpiry()
+			return int(expiry.Unix())
+		})
+	}
+}
+
+func oneIf(holds func() bool) func() int {
+	return func() int {
+		if holds() {
+			return 1
+		}
+		return 0
+	}
+}
+
+func countOf[Item route.BrokerStatus | peer.Status](list func() []Item, matches func(Item) bool) func() int {
+	return func() (count int) {
+		for _, item := range list() {
+			if matches(item) {
+				count++
+			}
+		}
+		return count
+	}
+}
