@@ -1,0 +1,154 @@
+package web_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/web"
+)
+
+type deaf struct{ route.Listener }
+
+func (deaf) Joined(route.Broker, bool)       {}
+func (deaf) Left(route.Broker, route.Reason) {}
+
+var _ = Describe("The HTTP handler", func() {
+	var (
+		cfg     config.Config
+		routes  *route.Table
+		unready string
+		peers   []web.Peer
+		start   func(http.Handler) *httptest.Server
+	)
+	BeforeEach(func() {
+		cfg, unready, peers, start = config.Default(), "", nil, httptest.NewServer
+		routes = route.New(route.Options{Now: time.Now, Listener: deaf{}, Grace: time.Minute, MaxBrokers: 10, MaxTopics: 1000})
+	})
+
+	// get returns the status and the body, as in "200 ok".
+	get := func(path string) string {
+		metrics := prometheus.NewRegistry()
+		metrics.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: "a_gauge"}))
+		server := start(web.NewHandler(web.Inputs{
+			Settings: config.NewLive(cfg), Routes: routes, Metrics: metrics,
+			Unready: func() string { return unready }, Peers: func() []web.Peer { return peers },
+		}))
+		defer server.Close()
+		response, err := server.Client().Get(server.URL + path)
+		Expect(err).NotTo(HaveOccurred())
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		Expect(err).NotTo(HaveOccurred())
+		return fmt.Sprint(response.StatusCode, " ", string(body))
+	}
+	register := func(name string, topics ...string) {
+		registration := route.Registration{
+			Broker: route.Broker{Cluster: "C", Name: name, Addr: "10.0.0.1:10911", Lease: time.Minute}, Conn: 1,
+		}
+		for _, topic := range topics {
+			registration.Topics = append(registration.Topics,
+				route.Topic{Name: []byte(topic), Queues: route.Queues{Read: 1 << 30, Write: -1, Perm: 6}})
+		}
+		Expect(routes.Register(&registration)).Error().NotTo(HaveOccurred())
+	}
+
+	It("is healthy while it is not ready, and says why", func() {
+		Expect(get("/readyz")).To(Equal("200 ok\n"))
+		unready = "cold"
+		Expect(get("/healthz")).To(Equal("200 ok\n"))
+		Expect(get("/readyz")).To(Equal("503 cold\n"))
+		Expect(get("/v1/summary")).To(Equal(`200 {"ready":false,"topics":0,"brokers":[]}` + "\n"))
+		Expect(get("/")).To(ContainSubstring("not ready: cold"))
+	})
+
+	It("serves metrics, and nothing at other paths", func() {
+		Expect(get("/metrics")).To(ContainSubstring("a_gauge 0"))
+		Expect(get("/other")).To(HavePrefix("404"))
+	})
+
+	It("sums up the table without addresses or topic names", func() {
+		register("b-a", "orders", "payments")
+		Expect(get("/v1/summary")).To(MatchRegexp(
+			`^200 {"ready":true,"topics":2,"brokers":\[{"cluster":"C","name":"b-a","id":0,"firstHand":true,"digest":"[0-9a-f]{16}"}\]}\n$`))
+	})
+
+	It("serves the address file as one line, as it is now", func() {
+		Expect(get("/rocketmq/nsaddr")).To(HavePrefix("404 addressFile is not set"))
+		cfg.AddressFile = filepath.Join(GinkgoT().TempDir(), "list")
+		Expect(get("/rocketmq/nsaddr")).To(HavePrefix("503"))
+		Expect(os.WriteFile(cfg.AddressFile, []byte("\n"), 0o600)).To(Succeed())
+		Expect(get("/rocketmq/nsaddr")).To(HavePrefix("503 addressFile is empty"))
+
+		Expect(os.WriteFile(cfg.AddressFile, []byte("\uFEFFa:1; b:1\r\n[::1]:1;\r\n"), 0o600)).To(Succeed())
+		Expect(get("/rocketmq/nsaddr")).To(Equal("200 a:1;b:1;[::1]:1"))
+		Expect(get("/rocketmq/nsaddr-unit-1?nofix=1")).To(Equal("200 a:1;b:1;[::1]:1"))
+		Expect(get("/rocketmq/other")).To(HavePrefix("404"))
+	})
+
+	It("profiles only when asked to, and never shows the command line", func() {
+		Expect(get("/debug/pprof/heap")).To(HavePrefix("404"))
+		cfg.Pprof = true
+		Expect(get("/debug/pprof/heap")).To(HavePrefix("200"))
+		Expect(get("/debug/pprof/cmdline")).To(HavePrefix("404"))
+	})
+
+	Describe("the status page", func() {
+		BeforeEach(func() { register("b-a", "orders", "Orders-eu", "payments", "bad\xff") })
+
+		It("needs TLS when TLS is enforced, though probes do not", func() {
+			cfg.TLSServerMode = config.TLSEnforcing
+			Expect(get("/")).To(And(HavePrefix("403"), Not(ContainSubstring("b-a"))))
+			Expect(get("/readyz")).To(HavePrefix("200"))
+			start = httptest.NewTLSServer
+			Expect(get("/")).To(ContainSubstring("10.0.0.1:10911"))
+		})
+
+		It("is closed when lookups need a signature", func() {
+			cfg.SignLookups = true
+			Expect(get("/")).To(HavePrefix("403"))
+			cfg.SignatureMode = config.SignatureAudit
+			Expect(get("/")).To(HavePrefix("200"))
+		})
+
+		It("lists no topics when the server would not", func() {
+			cfg.EnableAllTopicList = false
+			Expect(get("/?q=orders")).To(And(ContainSubstring("Route of <bdi>orders<"), Not(ContainSubstring("Orders-eu"))))
+		})
+
+		It("searches in any case, and draws the obvious route", func() {
+			Expect(get("/?q=ORDER")).To(And(ContainSubstring("2 found"), Not(ContainSubstring("Route of"))))
+			Expect(get("/?q=orders")).To(ContainSubstring("Route of <bdi>orders<"))
+			Expect(get("/?q=+pay+")).To(ContainSubstring("Route of <bdi>payments<"))
+			Expect(get("/?topic=other")).To(ContainSubstring("No broker holds this topic"))
+		})
+
+		It("stays small and valid whatever a broker claims", func() {
+			page := get("/?topic=orders")
+			Expect(strings.Count(page, "<i>")).To(Equal(32))
+			Expect(utf8.ValidString(page)).To(BeTrue())
+		})
+
+		It("says how each peer stands", func() {
+			peers = []web.Peer{
+				{Address: "a:1", LastContact: time.Now().Add(-time.Hour)},
+				{Address: "b:1", Disagreements: []string{"b-z"}},
+				{Address: "c:1", Problem: "connection refused"},
+			}
+			Expect(get("/")).To(MatchRegexp(
+				`(?s)1 <small>of 3.*a:1.*60 min ago.*>agree<.*b:1.*never.*>differ<.*b-z.*c:1.*connection refused`))
+		})
+	})
+})
