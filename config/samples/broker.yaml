@@ -1,0 +1,53 @@
+# A stock broker that finds the name servers of minimal.yaml through envFrom.
+# It is for trying things out: its messages go with its pod.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: broker-a
+data:
+  broker.conf: |
+    brokerClusterName=DefaultCluster
+    brokerName=broker-a
+    storePathRootDir=/store
+    mappedFileSizeCommitLog=16777216
+    timerWheelEnable=false
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: broker-a
+spec:
+  serviceName: broker-a
+  selector:
+    matchLabels: {app: broker-a}
+  template:
+    metadata:
+      labels: {app: broker-a}
+    spec:
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 3000
+        fsGroup: 3000
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: broker
+          image: apache/rocketmq:5.5.0
+          command: [sh, mqbroker, -c, /etc/broker/broker.conf]
+          envFrom:
+            - configMapRef: {name: demo-addresses}
+          env:
+            - {name: JAVA_OPT_EXT, value: -Xms256m -Xmx512m -Duser.home=/store}
+          readinessProbe:
+            tcpSocket: {port: 10911}
+            periodSeconds: 2
+          volumeMounts:
+            - {name: config, mountPath: /etc/broker}
+            - {name: store, mountPath: /store}
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+      volumes:
+        - name: config
+          configMap: {name: broker-a}
+        - name: store
+          emptyDir: {}

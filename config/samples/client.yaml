@@ -1,0 +1,30 @@
+# A stock client that finds the name servers of minimal.yaml through envFrom. It makes a topic on the
+# broker of broker.yaml, sends a message and reads it back: kubectl logs job/client
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: client
+spec:
+  template:
+    spec:
+      restartPolicy: OnFailure
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 3000
+        fsGroup: 3000
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: client
+          image: apache/rocketmq:5.5.0
+          command:
+            - sh
+            - -ec
+            - |
+              sh mqadmin updateTopic -c DefaultCluster -t greetings -r 1 -w 1
+              sh mqadmin sendMessage -t greetings -p hello
+              sh mqadmin consumeMessage -t greetings
+          envFrom:
+            - configMapRef: {name: demo-addresses}
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
