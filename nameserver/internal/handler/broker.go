@@ -66,14 +66,12 @@ func (h *Handler) readRegistrationHeader(c call) (*route.Registration, error) {
 			ActingMaster: f.Bool("enableActingMaster"),
 			Lease:        millis(f.optionalNumber("heartbeatTimeoutMillis", defaultLeaseMillis)),
 		},
+		Conn:       route.ConnID(c.conn.ID()),
 		Received:   time.Now(),
 		CloseGrace: millis(f.optionalNumber("namesrvGraceMillis", 0)),
 		Prune:      h.Config.Get().DeleteTopicWithBrokerRegistration,
 	}
 	_, r.MayLead = f.Lookup("enableActingMaster")
-	if !c.conn.HungUp() {
-		r.Conn = route.ConnID(c.conn.ID())
-	}
 	if r.ID < 0 {
 		f.fail(errors.New("the field brokerId is negative"))
 	}
@@ -83,7 +81,9 @@ func (h *Handler) readRegistrationHeader(c call) (*route.Registration, error) {
 	return r, f.err
 }
 
-func millis(n int64) time.Duration { return time.Duration(min(max(n, 0), longestMillis)) * time.Millisecond }
+func millis(n int64) time.Duration {
+	return time.Duration(min(max(n, 0), longestMillis)) * time.Millisecond
+}
 
 // registerBody decodes the topics only if the table needs them.
 func (h *Handler) registerBody(request *protocol.Command, r *route.Registration) (route.Master, error) {

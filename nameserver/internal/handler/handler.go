@@ -136,10 +136,12 @@ func (h *Handler) serve(c call, op *operation, caller caller) {
 	}
 }
 
-// Closed drops the brokers that registered on conn.
+// Closed drops the brokers that registered on conn, unless closing it was this server's doing.
 func (h *Handler) Closed(conn *transport.Conn) {
-	if !h.closing.Load() {
-		h.Routes.Disconnect(route.ConnID(conn.ID()))
+	if id := route.ConnID(conn.ID()); conn.HungUp() || h.closing.Load() {
+		h.Routes.Release(id)
+	} else {
+		h.Routes.Disconnect(id)
 	}
 }
 

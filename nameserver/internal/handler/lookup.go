@@ -24,9 +24,15 @@ const forwardTimeout = 2 * time.Second
 
 var errDisabled = errors.New("disable")
 
+// WaitsForService reports whether lookups are still refused under needWaitForService.
+func (h *Handler) WaitsForService() bool {
+	cfg := h.Config.Get()
+	return cfg.NeedWaitForService && time.Since(h.started) < time.Duration(cfg.WaitSecondsForService)*time.Second
+}
+
 func (h *Handler) lookUp(c call) error {
 	cfg, fields := h.Config.Get(), c.request.Fields
-	if cfg.NeedWaitForService && time.Since(h.started) < time.Duration(cfg.WaitSecondsForService)*time.Second {
+	if h.WaitsForService() {
 		return errNotReady
 	}
 	query := route.Query{ActingMaster: cfg.SupportActingMaster}

@@ -53,8 +53,21 @@ func (t *Table) Unregister(conn ConnID, name, addr string) {
 	}
 }
 
-// Disconnect records that a connection has closed.
+// Disconnect records that a connection has closed, and so its brokers have gone.
 func (t *Table) Disconnect(conn ConnID) {
+	t.unbind(conn, func(m *member, now time.Time) {
+		if m.closeGrace > 0 {
+			m.leavesAt = now.Add(m.closeGrace)
+		} else {
+			t.depart(m, Disconnected, now)
+		}
+	})
+}
+
+// Release records that this replica closed a connection. Its brokers stay, as if borrowed.
+func (t *Table) Release(conn ConnID) { t.unbind(conn, func(*member, time.Time) {}) }
+
+func (t *Table) unbind(conn ConnID, then func(*member, time.Time)) {
 	t.mu.RLock()
 	isClient := t.registeredOn[conn] == nil
 	t.mu.RUnlock()
@@ -65,12 +78,9 @@ func (t *Table) Disconnect(conn ConnID) {
 	now := t.lock()
 	defer t.unlock()
 	for _, m := range t.heldOn(conn) {
-		if m.closeGrace == 0 {
-			t.depart(m, Disconnected, now)
-			continue
-		}
-		m.conn, m.vouchedAt, m.leavesAt = 0, now, now.Add(m.closeGrace)
+		m.conn, m.vouchedAt, m.group.confirmingSince = 0, now, time.Time{}
 		t.revise()
+		then(m, now)
 	}
 	delete(t.registeredOn, conn)
 }

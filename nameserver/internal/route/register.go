@@ -46,7 +46,6 @@ type Report struct {
 type Registration struct {
 	Broker
 	Report
-	// Conn is zero if the connection is already closing, so that its close means nothing.
 	Conn     ConnID
 	Received time.Time
 	// CloseGrace keeps the broker routed for that long after Conn closes.
@@ -140,9 +139,6 @@ func (t *Table) bind(m *member, r *Registration, now time.Time) {
 		m.resync = resyncDone
 	}
 	delete(t.departures, m.key())
-	if r.Conn == 0 {
-		return
-	}
 	if !m.firstHand() {
 		t.revise()
 	}

@@ -1,0 +1,195 @@
+// Package nameserver is an Apache RocketMQ name server.
+//
+// Stock brokers, clients and mqadmin work against it as against the Java one. Given peers,
+// a replica also borrows the routes that it has not heard itself, so that restarts go unnoticed.
+package nameserver
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+
+	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/internal/auth"
+	"namesrv.dev/operator/nameserver/internal/certs"
+	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/handler"
+	"namesrv.dev/operator/nameserver/internal/kv"
+	"namesrv.dev/operator/nameserver/internal/metrics"
+	"namesrv.dev/operator/nameserver/internal/peer"
+	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/transport"
+)
+
+// Config has a field for each configuration key. Start from DefaultConfig.
+type Config = config.Config
+
+// DefaultConfig returns the settings of a server that was given no file and no flags.
+func DefaultConfig() Config { return config.Default() }
+
+// periodMargin is how late a broker's periodic registration may be.
+const periodMargin = 5 * time.Second
+
+// Server is one replica.
+type Server struct {
+	config   Config // as at the start; settings has the switches that change
+	settings *config.Live
+	log      logr.Logger
+	metrics  *metrics.Metrics
+
+	certs    *certs.Source
+	guard    *auth.Guard
+	kv       *kv.Table
+	routes   *route.Table
+	events   *events
+	replica  *peer.Replica
+	exchange *peer.Exchange
+	upstream *client.Client // nil without clusterTest
+	handler  *handler.Handler
+	remoting *transport.Server
+
+	remotingPort net.Listener // nil until Run, for a replica that copies first
+	httpPort     net.Listener // nil if turned off
+	addr         string
+	listening    chan struct{}
+	draining     atomic.Bool
+}
+
+// New reads the files that cfg names, and takes its ports. Call Run, which gives them back.
+func New(cfg Config, log logr.Logger) (*Server, error) {
+	if err := cfg.Validate(); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		config: cfg, settings: config.NewLive(cfg), log: log, listening: make(chan struct{}),
+		metrics: metrics.New(handler.Kinds(), slices.Concat(transport.Reasons, handler.Refusals())),
+	}
+	for _, step := range []func() error{s.openFiles, s.buildRoutes, s.buildRemoting, s.takePorts} {
+		if err := step(); err != nil {
+			s.release()
+			return nil, err
+		}
+	}
+	s.metrics.Watch(metrics.Sources{
+		Routes: s.routes, Connections: s.remoting.Connections, Peers: s.exchange.Peers,
+		Ready: func() bool { return s.unready() == "" }, Cold: s.replica.IsCold,
+		CertificateExpiry: s.certs.Expiry, CertificateFailing: s.certs.ReloadFailing, CredentialsFailing: s.guard.ReloadFailing,
+	})
+	return s, nil
+}
+
+// Addr returns the remoting port's host:port.
+func (s *Server) Addr() string { return s.addr }
+
+// HTTPAddr returns the HTTP port's host:port, or "" if it is turned off.
+func (s *Server) HTTPAddr() string {
+	if s.httpPort == nil {
+		return ""
+	}
+	return s.address(s.config.HTTPPort)
+}
+
+// Listening is closed once the remoting port is served: after Run has copied the peers' routes.
+func (s *Server) Listening() <-chan struct{} { return s.listening }
+
+func (s *Server) openFiles() (err error) {
+	if s.certs, err = certs.New(s.config, s.log); err != nil {
+		return err
+	}
+	if s.guard, err = auth.New(s.config, s.log); err != nil {
+		return err
+	}
+	store := kv.NewFileStore(s.config.KVConfigPath)
+	if s.config.KVConfigMap != "" {
+		if store, err = kv.NewConfigMapStore(s.config.KVConfigMap, s.config.KVConfigPath); err != nil {
+			return err
+		}
+	}
+	s.kv, err = kv.Open(store, s.config.MaxKVBytes, s.log)
+	return err
+}
+
+func (s *Server) hasPeers() bool { return len(config.List(s.config.Peers)) > 0 }
+
+func (s *Server) buildRoutes() (err error) {
+	grace := seconds(s.config.RegistrationPeriodSeconds) + periodMargin
+	s.events = newEvents(s)
+	s.routes = route.New(route.Options{
+		Now: time.Now, Listener: s.events, Grace: grace, MaxBrokers: s.config.MaxBrokers, MaxTopics: s.config.MaxTopics,
+	})
+	s.replica = peer.NewReplica(peer.ReplicaOptions{Table: s.routes, Now: time.Now, Grace: grace, HadBrokers: s.kv.HadBrokers})
+	s.exchange, err = peer.NewExchange(s.replica, peer.Options{
+		Peers: config.List(s.config.Peers), SecretFile: s.config.PeerSecretFile, MaxBytes: s.config.MaxFrameBytes, Log: s.log,
+	})
+	return err
+}
+
+func (s *Server) buildRemoting() (err error) {
+	cfg := &s.config
+	if cfg.ClusterTest && cfg.ProductEnvAddr != "" {
+		s.upstream, err = client.New(context.Background(), client.FromList(cfg.ProductEnvAddr), client.Options{Log: s.log})
+		if err != nil {
+			return fmt.Errorf("productEnvAddr: %w", err)
+		}
+	}
+	s.handler = handler.New(handler.Options{
+		Config: s.settings, Routes: s.routes, KV: s.kv, Guard: s.guard,
+		IsCold: s.replica.IsCold, Upstream: s.upstream, Observer: s.metrics, Log: s.log,
+	})
+	s.remoting = transport.NewServer(s.handler, transport.Options{
+		Limits: transport.Limits{
+			FrameBytes: cfg.MaxFrameBytes, HeaderBytes: cfg.MaxHeaderBytes, Connections: cfg.MaxConnections,
+			BytesInFlight: cfg.MaxBytesInFlight, QueuedBytes: cfg.MaxQueuedBytes, Idle: seconds(cfg.ServerChannelMaxIdleTimeSeconds),
+		},
+		TLS: s.certs.TLSConfig(), RequireTLS: cfg.TLSServerMode == config.TLSEnforcing,
+		TrustedProxies: cfg.ProxyNetworks(), Observer: s.metrics, Log: s.log,
+	})
+	return nil
+}
+
+func (s *Server) takePorts() (err error) {
+	s.addr = s.address(s.config.ListenPort)
+	// A port that took connections during the copy would keep clients from a replica that can answer.
+	if !s.hasPeers() || s.config.ListenPort == 0 {
+		if s.remotingPort, err = listen("listenPort", s.addr); err != nil {
+			return err
+		}
+		s.addr = s.address(s.remotingPort.Addr().(*net.TCPAddr).Port)
+	}
+	if s.config.HTTPPort != 0 {
+		s.httpPort, err = listen("httpPort", s.address(s.config.HTTPPort))
+	}
+	return err
+}
+
+func (s *Server) address(port int) string {
+	return net.JoinHostPort(s.config.BindAddress, strconv.Itoa(port))
+}
+
+func listen(key, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	return listener, nil
+}
+
+// release gives back what New took. Some of it may be closed already.
+func (s *Server) release() {
+	for _, port := range []net.Listener{s.remotingPort, s.httpPort} {
+		if port != nil {
+			_ = port.Close()
+		}
+	}
+	if s.upstream != nil {
+		_ = s.upstream.Close()
+	}
+}
+
+func seconds(n int) time.Duration { return time.Duration(n) * time.Second }
