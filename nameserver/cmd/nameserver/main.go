@@ -1,0 +1,24 @@
+// Command nameserver is a RocketMQ name server, its sidecar, and a command line for asking either.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"namesrv.dev/operator/nameserver/internal/cli"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := serveCommand()
+	root.Version = version
+	root.AddCommand(cli.Commands()...)
+	os.Exit(cli.Run(ctx, root, os.Args[1:]))
+}
