@@ -1,14 +1,17 @@
 package client
 
 import (
-	"cmp"
 	"crypto/tls"
 	"time"
 
 	"github.com/go-logr/logr"
 )
 
-const defaultTimeout = 6 * time.Second
+const (
+	defaultTimeout = 6 * time.Second
+	// defaultPeriod is how often Java's brokers register, and its clients refresh routes.
+	defaultPeriod = 30 * time.Second
+)
 
 // Options say how to reach name servers. The zero value is plain TCP, unsigned.
 type Options struct {
@@ -23,4 +26,11 @@ type Options struct {
 	Log logr.Logger
 }
 
-func (o Options) timeout() time.Duration { return cmp.Or(o.Timeout, defaultTimeout) }
+func (o Options) timeout() time.Duration { return positiveOr(o.Timeout, defaultTimeout) }
+
+func positiveOr[Number time.Duration | int32](given, fallback Number) Number {
+	if given > 0 {
+		return given
+	}
+	return fallback
+}

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -9,9 +8,6 @@ import (
 
 	"namesrv.dev/operator/nameserver/protocol"
 )
-
-// defaultPeriod is how often Java's brokers register, and its clients refresh routes.
-const defaultPeriod = 30 * time.Second
 
 // RegistrarOptions tune a Registrar. The zero value acts as a stock Java broker does.
 type RegistrarOptions struct {
@@ -112,7 +108,7 @@ func (r *Registrar) adopt(ctx context.Context, broker Broker) (<-chan Result, er
 }
 
 func (r *Registrar) keepRegistered(listChanged <-chan struct{}) {
-	ticker := time.NewTicker(cmp.Or(r.options.Period, defaultPeriod))
+	ticker := time.NewTicker(positiveOr(r.options.Period, defaultPeriod))
 	defer ticker.Stop()
 	for {
 		select {

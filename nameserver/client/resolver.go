@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +60,7 @@ func NewResolver(client *Client, options ResolverOptions) *Resolver {
 	ctx, stop := context.WithCancel(client.open)
 	r := &Resolver{client: client, options: options, stop: stop, routes: map[string]*cachedRoute{}}
 	r.background.Go(func() {
-		every(ctx, cmp.Or(options.Period, defaultPeriod), func() { r.refreshAll(ctx) })
+		every(ctx, positiveOr(options.Period, defaultPeriod), func() { r.refreshAll(ctx) })
 	})
 	return r
 }
@@ -168,7 +167,7 @@ func (r *Resolver) defaultRoute(ctx context.Context, topicNotFound error) (proto
 		return route, topicNotFound
 	}
 	for i, queues := range route.Queues {
-		count := min(queues.Read, cmp.Or(r.options.DefaultQueues, defaultQueues))
+		count := min(queues.Read, positiveOr(r.options.DefaultQueues, defaultQueues))
 		route.Queues[i].Read, route.Queues[i].Write = count, count
 	}
 	return route, err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -66,8 +65,7 @@ func serve(cmd *cobra.Command, cfg config.Config, log logr.Logger) error {
 		return err
 	case <-server.Listening():
 	}
-	// Java's line, which scripts wait for. It names the address as configured: Go would show 0.0.0.0 as [::].
-	_, port, _ := net.SplitHostPort(server.Addr())
-	fmt.Fprintln(cmd.OutOrStdout(), "The Name Server boot success. serializeType=JSON, address", net.JoinHostPort(cfg.BindAddress, port))
+	// Scripts wait for this line of Java's.
+	fmt.Fprintln(cmd.OutOrStdout(), "The Name Server boot success. serializeType=JSON, address", server.Addr())
 	return <-stopped
 }

@@ -20,8 +20,6 @@ const (
 	// writeTimeout is long because a timeout closes the connection that holds the registrations.
 	// Brokers do not wait for it: the first success answers them.
 	writeTimeout = 20 * time.Second
-	// readTimeout is within the 3 s that Java's clients wait.
-	readTimeout = 2500 * time.Millisecond
 	// farewellTimeout is how long a stopping sidecar waits for unregistrations to be answered.
 	farewellTimeout = 2 * time.Second
 )
@@ -47,16 +45,16 @@ func Run(ctx context.Context, listener net.Listener, replicas client.Source, ups
 	if err != nil {
 		return err
 	}
+	upstream.Log = r.log.WithName("reads")
+	if r.reads, err = client.New(ctx, replicas, upstream); err != nil {
+		return err
+	}
+	defer r.reads.Close()
 	upstream.Log, upstream.Timeout = r.log.WithName("writes"), writeTimeout
 	if r.writes, err = client.New(ctx, replicas, upstream); err != nil {
 		return err
 	}
 	defer r.writes.Close()
-	upstream.Log, upstream.Timeout = r.log.WithName("reads"), readTimeout
-	if r.reads, err = client.New(ctx, replicas, upstream); err != nil {
-		return err
-	}
-	defer r.reads.Close()
 
 	r.log.Info("The sidecar is listening", "address", listener.Addr().String())
 	transport.NewServer(r, transport.Options{Limits: limits(), TLS: throwAway.TLSConfig(), Log: r.log}).Serve(ctx, listener)

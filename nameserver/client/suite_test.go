@@ -1,0 +1,33 @@
+package client_test
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"go.uber.org/goleak"
+
+	"namesrv.dev/operator/nameserver"
+	"namesrv.dev/operator/nameserver/internal/testbed"
+	"namesrv.dev/operator/test/clientspecs"
+)
+
+func TestClient(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(20 * time.Second)
+	EnforceDefaultTimeoutsWhenUsingContexts()
+	RunSpecs(t, "Client")
+}
+
+var _ = BeforeEach(func() {
+	before := goleak.IgnoreCurrent()
+	ginkgo := goleak.IgnoreAnyFunction("github.com/onsi/ginkgo/v2/internal.(*Suite).runNode")
+	DeferCleanup(func() { Eventually(goleak.Find).WithArguments(before, ginkgo).Should(Succeed()) })
+})
+
+var _ = Describe("With our server", clientspecs.Server{Address: func() string {
+	return testbed.StartReplica(func(config *nameserver.Config) {
+		config.OrderMessageEnable, config.ScanNotActiveBrokerInterval = true, 100
+	}).Address
+}}.Describe)

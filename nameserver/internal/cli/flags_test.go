@@ -1,0 +1,57 @@
+package cli_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"namesrv.dev/operator/nameserver/internal/testbed"
+)
+
+var _ = Describe("Flags", func() {
+	It("sign a write, from a file or from the environment", func() {
+		put := []string{"kv", "put", "space", "key", "value", "-n", testbed.StartReplica(testbed.Account("admin", "the-secret")).Address}
+		Expect(run(put...)).To(And(exitWith(2, "failed on 1 of 1"), HaveField("Out", ContainSubstring("code 16"))))
+		Expect(run(append(put, "--accessKey", "admin", "--secretKeyFile", testbed.File("\uFEFFthe-secret\r\n"))...).Status).To(BeZero())
+
+		GinkgoT().Setenv("NAMESRV_ACCESS_KEY", "admin")
+		GinkgoT().Setenv("NAMESRV_SECRET_KEY", "the-secret")
+		Expect(run(put...).Status).To(BeZero())
+	})
+
+	It("turn on TLS, and verify the server unless told not to", func() {
+		certificate := testbed.NewCertificate()
+		topics := func(flags ...string) outcome { return run(append([]string{"topics"}, flags...)...) }
+		GinkgoT().Setenv("NAMESRV_ADDR", testbed.StartReplica(certificate.Enforce).Address)
+
+		Expect(topics(certificate.Flags()...)).To(BeZero())
+		Expect(topics("--insecureSkipVerify", "--certFile", certificate.CertFile, "--keyFile", certificate.KeyFile)).To(BeZero())
+		Expect(topics()).To(exitWith(2, "connection closed"))
+		Expect(topics(testbed.NewCertificate().Flags()...)).To(exitWith(2, "unknown authority"))
+		Expect(topics(append(certificate.Flags(), "--serverName", "other")...)).To(exitWith(2, "other"))
+	})
+
+	It("bound the wait for a hung server", func() {
+		Expect(run("brokers", "--timeout", "50ms", "-n", testbed.HungAddress())).To(exitWith(2, "no answer in time"))
+	})
+
+	DescribeTable("that are wrong get one line and status 2", func(cause string, args ...string) {
+		Expect(run(args...)).To(And(exitWith(2, cause), HaveField("Out", "")))
+	},
+		Entry(nil, "usage: nameserver route TOPIC", "route"),
+		Entry(nil, "usage: nameserver kv put NAMESPACE KEY VALUE", "kv", "put", "a", "b"),
+		Entry(nil, `unknown command "set"; see nameserver kv --help`, "kv", "set"),
+		Entry(nil, "unknown flag: --color", "topics", "--color"),
+		Entry(nil, `"yaml" is not one of table, json`, "topics", "-o", "yaml"),
+		Entry(nil, `"ns-0" is not host:port`, "topics", "-n", "ns-0"),
+		Entry(nil, "no name server is listed", "topics", "-n", ""),
+		Entry(nil, "--timeout must be above zero", "topics", "--timeout", "0s"),
+		Entry(nil, "signing needs both", "topics", "--accessKey", "admin"),
+		Entry(nil, "--caFile: open no-such-file", "topics", "--caFile", "no-such-file"),
+		Entry(nil, "--certFile and --keyFile", "topics", "--certFile", "no-such-file"),
+		Entry(nil, "two or more name servers", "diff"),
+		Entry(nil, "not both", "diff", "a.invalid:1", "-n", "b.invalid:1"),
+		Entry(nil, "--addressFile is required", "sidecar"),
+		Entry(nil, "open no-such-file", "sidecar", "--listen", "127.0.0.1:0", "--addressFile", "no-such-file"),
+		Entry(nil, `"xml" is not one of text, json`, "sidecar", "--addressFile", "no-such-file", "--logFormat", "xml"),
+	)
+})
