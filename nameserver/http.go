@@ -21,7 +21,7 @@ func (s *Server) serveHTTP(ctx context.Context) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", web.NewHandler(web.Inputs{
-		Settings: s.settings, Routes: s.routes, Metrics: s.metrics.Registry, Unready: s.unready, Peers: s.webPeers,
+		Settings: s.settings, Routes: s.routes, Metrics: s.metrics.Registry, Unready: s.unready, Peers: s.exchange.Peers,
 	}))
 	if s.hasPeers() {
 		mux.Handle(peer.PathPrefix, s.exchange)
@@ -50,11 +50,4 @@ func (s *Server) httpTLSConfig(hello *tls.ClientHelloInfo) (*tls.Config, error) 
 		return forPeople.GetConfigForClient(hello)
 	}
 	return nil, errors.New("TLS is disabled")
-}
-
-func (s *Server) webPeers() (peers []web.Peer) {
-	for _, p := range s.exchange.Peers() {
-		peers = append(peers, web.Peer{Address: p.Address, Problem: p.Problem, LastContact: p.LastContact, Disagreements: p.Disagreements})
-	}
-	return peers
 }

@@ -122,7 +122,7 @@ func (c *Config) replicaKeys() []key {
 			"Replicas to borrow routes from, as host:httpPort;host:httpPort. A name stands for all its addresses, " +
 				"and the list may include this replica."},
 		{"peerSecretFile", anyText(&c.PeerSecretFile),
-			"File with a secret that all replicas share. With it they authenticate each other and encrypt their exchange."},
+			"File with a shared secret of 16 characters or more. With it replicas authenticate each other and encrypt."},
 		{"registrationPeriodSeconds", atLeast(1, &c.RegistrationPeriodSeconds),
 			"How often brokers register. A cold start lasts this long plus 5 seconds."},
 	}
@@ -180,7 +180,7 @@ func (c *Config) limitKeys() []key {
 		{"maxTopics", atLeast(1, &c.MaxTopics), "Most topics in the route table."},
 		{"maxKVBytes", atLeast(1, &c.MaxKVBytes), "Largest key-value config, as stored. A ConfigMap holds at most 1 MiB."},
 		{"maxBytesInFlight", atLeast(1, &c.MaxBytesInFlight), "Bytes of large requests being received, over all connections."},
-		{"maxQueuedBytes", atLeast(1, &c.MaxQueuedBytes), "Bytes of replies that one connection has yet to read."},
+		{"maxQueuedBytes", atLeast(1, &c.MaxQueuedBytes), "Bytes of unsent replies, of one connection or of all together."},
 	}
 }
 

@@ -130,6 +130,7 @@ var _ = Describe("Load", func() {
 		Entry(nil, "--listenPort=8080", "both 8080"),
 		Entry(nil, "--peers=a:1 --httpPort=0", "needs httpPort"),
 		Entry(nil, "--peers=a:1 --tls.server.mode=enforcing", "needs peerSecretFile"),
+		Entry(nil, "--peers=a:1 --signLookups --credentialsFile=c", "needs peerSecretFile"),
 		Entry(nil, "--signLookups", "needs credentialsFile"),
 		Entry(nil, "--tls.test.mode.enable=false", "needs tls.server.certPath"),
 		Entry(nil, "--tls.server.need.client.auth=require", "needs tls.server.trustCertPath"),

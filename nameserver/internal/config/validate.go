@@ -20,6 +20,8 @@ func (c Config) Validate() error {
 		return errors.New("peers needs httpPort: replicas lend each other routes on that port")
 	case hasPeers && c.TLSServerMode == TLSEnforcing && c.PeerSecretFile == "":
 		return errors.New("tls.server.mode=enforcing with peers needs peerSecretFile, or routes would travel in the clear")
+	case hasPeers && c.SignLookups && c.PeerSecretFile == "":
+		return errors.New("signLookups with peers needs peerSecretFile, or anyone could borrow the routes")
 	case c.SignLookups && c.CredentialsFile == "":
 		return errors.New("signLookups needs credentialsFile")
 	}

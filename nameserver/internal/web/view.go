@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 )
 
@@ -20,7 +21,7 @@ type view struct {
 	Clusters                  []cluster
 	Search                    search
 	Route                     *drawnRoute
-	Peers                     []Peer
+	Peers                     []peer.Status
 	Departures                []route.Departed
 }
 
@@ -42,8 +43,8 @@ func (in Inputs) view(query, topic string) (view, error) {
 			v.Borrowed++
 		}
 	}
-	for _, peer := range v.Peers {
-		if peer.Problem == "" && len(peer.Disagreements) == 0 {
+	for _, other := range v.Peers {
+		if other.State == peer.Warm && len(other.Disagreements) == 0 {
 			v.PeersInAgreement++
 		}
 	}

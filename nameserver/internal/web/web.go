@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/pprof"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 )
 
@@ -22,17 +22,7 @@ type Inputs struct {
 	Metrics  prometheus.Gatherer
 	// Unready returns why the replica should get no clients, such as "starting", or "" if it is ready.
 	Unready func() string
-	Peers   func() []Peer
-}
-
-// Peer is another replica, as this one sees it.
-type Peer struct {
-	Address string
-	// Problem says why it is not being followed, or is "".
-	Problem     string
-	LastContact time.Time
-	// Disagreements names the broker groups whose routes differ from this replica's.
-	Disagreements []string
+	Peers   func() []peer.Status
 }
 
 // NewHandler serves every HTTP route but the peer exchange.

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/web"
 )
@@ -30,7 +31,7 @@ var _ = Describe("The HTTP handler", func() {
 		cfg     config.Config
 		routes  *route.Table
 		unready string
-		peers   []web.Peer
+		peers   []peer.Status
 		start   func(http.Handler) *httptest.Server
 	)
 	BeforeEach(func() {
@@ -44,7 +45,7 @@ var _ = Describe("The HTTP handler", func() {
 		metrics.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: "a_gauge"}))
 		server := start(web.NewHandler(web.Inputs{
 			Settings: config.NewLive(cfg), Routes: routes, Metrics: metrics,
-			Unready: func() string { return unready }, Peers: func() []web.Peer { return peers },
+			Unready: func() string { return unready }, Peers: func() []peer.Status { return peers },
 		}))
 		defer server.Close()
 		response, err := server.Client().Get(server.URL + path)
@@ -142,13 +143,14 @@ var _ = Describe("The HTTP handler", func() {
 		})
 
 		It("says how each peer stands", func() {
-			peers = []web.Peer{
-				{Address: "a:1", LastContact: time.Now().Add(-time.Hour)},
-				{Address: "b:1", Disagreements: []string{"b-z"}},
+			peers = []peer.Status{
+				{Address: "a:1", State: peer.Warm, LastContact: time.Now().Add(-time.Hour)},
+				{Address: "b:1", State: peer.Warm, Disagreements: []string{"b-z"}},
 				{Address: "c:1", Problem: "connection refused"},
+				{Address: "d:1", State: peer.Cold},
 			}
 			Expect(get("/")).To(MatchRegexp(
-				`(?s)1 <small>of 3.*a:1.*60 min ago.*>agree<.*b:1.*never.*>differ<.*b-z.*c:1.*connection refused`))
+				`(?s)1 <small>of 4.*a:1.*60 min ago.*>agree<.*b:1.*never.*>differ<.*b-z.*c:1.*connection refused.*d:1.*>cold<`))
 		})
 	})
 })
