@@ -1,0 +1,36 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/peer"
+	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/web"
+)
+
+func BenchmarkSearchOf100000Topics(b *testing.B) {
+	const topics = 100_000
+	routes := route.New(route.Options{Now: time.Now, Listener: deaf{}, Grace: time.Minute, MaxBrokers: 1, MaxTopics: topics})
+	registration := route.Registration{Broker: route.Broker{Cluster: "C", Name: "b", Addr: "b:1", Lease: time.Hour}, Conn: 1}
+	for i := range topics {
+		registration.Topics = append(registration.Topics, route.Topic{Name: fmt.Appendf(nil, "OrderEvents-%06d", i)})
+	}
+	if _, err := routes.Register(&registration); err != nil {
+		b.Fatal(err)
+	}
+	handler := web.NewHandler(web.Inputs{
+		Settings: config.NewLive(config.Default()), Routes: routes,
+		Unready: func() string { return "" }, Peers: func() []peer.Status { return nil },
+	})
+	for b.Loop() {
+		page := httptest.NewRecorder()
+		if handler.ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/?q=events", nil)); page.Code != http.StatusOK {
+			b.Fatal(page.Body)
+		}
+	}
+}
