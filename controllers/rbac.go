@@ -6,19 +6,16 @@ package controllers
 // +kubebuilder:rbac:groups=namesrv.dev,resources=nameservers/status,verbs=update
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
-// Some clusters ask for this before they accept an owner reference.
+// The children. Clusters that check owner references ask for delete on each kind, and for update on finalizers.
+// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",resources=configmaps;secrets;serviceaccounts;services,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles;rolebindings,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=namesrv.dev,resources=nameservers/finalizers,verbs=update
 
-// Children that are left to the garbage collector.
-// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;patch
-// +kubebuilder:rbac:groups="",resources=secrets;serviceaccounts,verbs=get;list;watch;create;patch
-// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles;rolebindings,verbs=get;list;watch;create;patch
-
-// Children that the spec can drop. Update is held only to be granted to the pods, for their key-value config.
-// +kubebuilder:rbac:groups="",resources=services,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch;create;patch;delete;update
+// Held only to be granted to the pods, for their key-value config.
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=update
 
 // To say why a pod does not start, and to replace it once the spec is corrected.
 // +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch;delete

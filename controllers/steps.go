@@ -20,10 +20,6 @@ func (p *pass) readRollout(ctx context.Context) error {
 	if found, err := p.keeper.Find(ctx, p.server.Name, set); !found {
 		return err
 	}
-	return p.readPods(ctx, set)
-}
-
-func (p *pass) readPods(ctx context.Context, set *appsv1.StatefulSet) error {
 	var pods corev1.PodList
 	if err := p.list(ctx, &pods); err != nil {
 		return err
@@ -62,7 +58,8 @@ func (p *pass) applyStatefulSet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.readPods(ctx, set)
+	p.rollout = p.rollout.After(set)
+	return nil
 }
 
 func (p *pass) replaceStuckPods(ctx context.Context) error {

@@ -41,15 +41,6 @@ rules:
   resources:
   - secrets
   - serviceaccounts
-  verbs:
-  - create
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - ""
-  resources:
   - services
   verbs:
   - create
@@ -64,6 +55,7 @@ rules:
   - statefulsets
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -107,6 +99,7 @@ rules:
   - poddisruptionbudgets
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -118,6 +111,7 @@ rules:
   - roles
   verbs:
   - create
+  - delete
   - get
   - list
   - patch

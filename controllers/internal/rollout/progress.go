@@ -46,8 +46,8 @@ func (s State) Progress() Progress {
 	if len(s.replicas) > wanted {
 		return Progress{Message: fmt.Sprintf("scaling down from %d to %d replicas", len(s.replicas), wanted)}
 	}
-	if updated := len(slices.DeleteFunc(slices.Clone(s.replicas), func(r replica) bool { return !r.updated })); updated < wanted {
-		return Progress{Message: fmt.Sprintf("%d of %d replicas are updated", updated, wanted)}
+	if outdated := slices.DeleteFunc(slices.Clone(s.replicas), s.updated); len(outdated) > 0 {
+		return Progress{Message: fmt.Sprintf("%d of %d replicas are updated", wanted-len(outdated), wanted)}
 	}
 	return Progress{Done: true, Message: fmt.Sprintf("%d of %d replicas serve", wanted, wanted)}
 }

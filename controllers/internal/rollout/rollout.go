@@ -18,26 +18,30 @@ type State struct {
 	replicas []replica // by ordinal
 }
 
+type replica struct {
+	health
+
+	pod     *corev1.Pod
+	ordinal int
+}
+
 // Read takes the state of a StatefulSet. It ignores pods that are not the set's own.
 func Read(set *appsv1.StatefulSet, pods []corev1.Pod, now time.Time) State {
 	state := State{set: set}
 	for i := range pods {
 		pod := &pods[i]
 		if ordinal, ok := resources.Ordinal(set.Name, pod.Name); ok && metav1.IsControlledBy(pod, set) {
-			updated := pod.Labels[appsv1.StatefulSetRevisionLabel] == set.Status.UpdateRevision
-			state.replicas = append(state.replicas, replica{pod: pod, ordinal: ordinal, updated: updated, health: healthOf(pod, now)})
+			state.replicas = append(state.replicas, replica{pod: pod, ordinal: ordinal, health: healthOf(pod, now)})
 		}
 	}
 	slices.SortFunc(state.replicas, func(a, b replica) int { return a.ordinal - b.ordinal })
 	return state
 }
 
-type replica struct {
-	health
-
-	pod     *corev1.Pod
-	ordinal int
-	updated bool
+// After is the state once the StatefulSet has been written. The pods are the same, so that what is reported is what was
+// acted on.
+func (s State) After(written *appsv1.StatefulSet) State {
+	return State{set: written, replicas: s.replicas}
 }
 
 // Pods is the number of pods that exist.
@@ -83,7 +87,7 @@ func (s State) Stuck() []*corev1.Pod {
 	for _, r := range s.replicas {
 		cannotStart := r.failed || r.pod.Status.Phase == corev1.PodPending
 		// Below the partition a pod would only come back as it is.
-		if cannotStart && !r.updated && r.ordinal >= int(s.currentPartition()) {
+		if cannotStart && !s.updated(r) && r.ordinal >= int(s.currentPartition()) {
 			pods = append(pods, r.pod)
 		}
 	}
@@ -93,6 +97,10 @@ func (s State) Stuck() []*corev1.Pod {
 // observed reports whether the revisions in the StatefulSet's status are those of its present spec.
 func (s State) observed() bool {
 	return s.set != nil && s.set.Status.ObservedGeneration == s.set.Generation
+}
+
+func (s State) updated(r replica) bool {
+	return r.pod.Labels[appsv1.StatefulSetRevisionLabel] == s.set.Status.UpdateRevision
 }
 
 func (s State) currentPartition() int32 {
@@ -108,7 +116,7 @@ func (s State) currentPartition() int32 {
 // failedUpdate finds the first pod, in the order of a rollout, that fails on the newest revision.
 func (s State) failedUpdate() (replica, bool) {
 	for _, r := range slices.Backward(s.replicas) {
-		if r.updated && r.failed {
+		if s.updated(r) && r.failed {
 			return r, true
 		}
 	}
