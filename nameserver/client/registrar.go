@@ -24,7 +24,7 @@ type RegistrarOptions struct {
 	Heartbeat time.Duration
 	// Lease is how long servers keep a silent broker. Their default is 120 s.
 	Lease time.Duration
-	// OnRegistered, if set, gets the answer to each registration that is made in the background.
+	// OnRegistered, if set, gets the answer to each registration in the background, on a goroutine of its own.
 	OnRegistered func(Registered)
 }
 

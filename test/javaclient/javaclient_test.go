@@ -1,4 +1,4 @@
-// Package javaclient_test runs the client library and the command line against Java's name server.
+// Package javaclient_test runs the client library, the command line and the sidecar against Java's programs.
 package javaclient_test
 
 import (
@@ -47,18 +47,27 @@ var _ = BeforeSuite(func() {
 	Expect(starts.Wait()).To(Succeed())
 })
 
+var _ = JustAfterEach(func() {
+	if CurrentSpecReport().Failed() {
+		GinkgoWriter.Print(lab.Logs())
+	}
+})
+
 var _ = Describe("Java "+harness.V5, clientspecs.Server{Address: func() string { return java5.Addr }}.Describe)
 
 var _ = Describe("Java "+harness.V4, clientspecs.Server{Address: func() string { return java4.Addr }, Release4: true}.Describe)
 
-var _ = Describe("nameserver diff", func() {
-	run := func(args ...string) (string, error) {
-		process, err := lab.Command(args...)
-		Expect(err).NotTo(HaveOccurred())
-		_, err = process.Wait()
-		return process.Output(), err
+// run returns the output of our command line.
+func run(args ...string) (string, error) {
+	process, err := lab.Command(args...)
+	if err != nil {
+		return "", err
 	}
+	_, err = process.Wait()
+	return process.Output(), err
+}
 
+var _ = Describe("nameserver diff", func() {
 	It("finds both Java releases and our server alike, until one is edited", func(ctx context.Context) {
 		ours, err := lab.NameServer()
 		Expect(err).NotTo(HaveOccurred())

@@ -1,4 +1,4 @@
-// Command nameserver is a RocketMQ name server, its sidecar, and a command line for asking either.
+// Command nameserver is a RocketMQ name server, its sidecar, and a command line for asking name servers.
 package main
 
 import (

@@ -71,7 +71,7 @@ var _ = Describe("Serving", func() {
 		server := serve("-c", testbed.File("logFormat=json\nnoSuchKey=1\n"))
 		await(server.Out, readyLine)
 		log := string(server.Terminate().Wait().Err.Contents())
-		Expect(log).To(ContainSubstring(`"logFormat":"json"`))
+		Expect(log).To(And(ContainSubstring(`"version":"1.2.3"`), ContainSubstring(`"logFormat":"json"`)))
 		Expect(strings.Count(log, `["noSuchKey"]`)).To(Equal(1))
 		for line := range strings.Lines(log) {
 			Expect(line).To(MatchJSON(line))

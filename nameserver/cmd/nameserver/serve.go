@@ -58,6 +58,7 @@ func serve(cmd *cobra.Command, cfg config.Config, log logr.Logger) error {
 	if err != nil {
 		return err
 	}
+	log.Info("nameserver", "version", version)
 	stopped := make(chan error)
 	go func() { stopped <- server.Run(cmd.Context()) }()
 	select {

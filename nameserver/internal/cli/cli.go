@@ -29,6 +29,9 @@ func Run(ctx context.Context, root *cobra.Command, args []string) int {
 	if err == nil {
 		return 0
 	}
+	if errors.Is(err, client.ErrClosed) {
+		err = fmt.Errorf("%w (a name server hangs up during a cold start, or if it requires TLS)", err)
+	}
 	fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), oneLine(err))
 	if errors.Is(err, client.ErrNotFound) || errors.Is(err, errDiffer) {
 		return 1

@@ -25,7 +25,7 @@ var _ = Describe("Flags", func() {
 
 		Expect(topics(certificate.Flags()...)).To(BeZero())
 		Expect(topics("--insecureSkipVerify", "--certFile", certificate.CertFile, "--keyFile", certificate.KeyFile)).To(BeZero())
-		Expect(topics()).To(exitWith(2, "connection closed"))
+		Expect(topics()).To(exitWith(2, "if it requires TLS"))
 		Expect(topics(testbed.NewCertificate().Flags()...)).To(exitWith(2, "unknown authority"))
 		Expect(topics(append(certificate.Flags(), "--serverName", "other")...)).To(exitWith(2, "other"))
 	})
