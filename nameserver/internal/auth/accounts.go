@@ -47,6 +47,9 @@ func parseAccounts(contents [][]byte) (*accounts, error) {
 	if file.Accounts == nil {
 		return nil, errors.New(expectedLayout)
 	}
+	if more := (yaml.Node{}); decoder.Decode(&more) == nil && len(more.Content[0].Content) > 0 {
+		return nil, errors.New("put all accounts in one YAML document, with no --- between them")
+	}
 	byKey := accounts{}
 	for i, entry := range file.Accounts {
 		if err := byKey.add(entry); err != nil {

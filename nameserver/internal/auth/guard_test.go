@@ -132,7 +132,7 @@ var _ = Describe("Guard", func() {
 	})
 
 	DescribeTable("reads a secret exactly as it is written", func(secret string) {
-		save("\uFEFFaccounts:\r\n  - accessKey: 42\r\n    secretKey: " + secret + "\r\n    role: admin\r\n")
+		save("\uFEFFaccounts:\r\n  - accessKey: 42\r\n    secretKey: " + secret + "\r\n    role: admin\r\n---\r\n")
 		command := request(protocol.DeleteTopic)
 		signature.Sign(command, "42", secret)
 		Expect(open().Check(command)).To(Equal("42"))
@@ -149,6 +149,7 @@ var _ = Describe("Guard", func() {
 		Entry("a secret that looks like an alias", "accounts:\n- secretKey: *hunter2", "expected"),
 		Entry("no secret", "accounts:\n- {accessKey: a, role: admin}", "account 1: accessKey and secretKey"),
 		Entry("a bad role", "accounts:\n- {accessKey: a, secretKey: s, role: hunter2}", "broker, admin or reader"),
+		Entry("two documents", accounts+"---\n"+accounts, "one YAML document"),
 		Entry("a repeated account", accounts+"- {accessKey: admin, secretKey: hunter2, role: admin}", "account 4"),
 	)
 
