@@ -99,7 +99,7 @@ func (h *Handler) registerBody(request *protocol.Command, r *route.Registration)
 	if err != nil {
 		return route.Master{}, err
 	}
-	if body, known := source.Recognise(h.Routes.LastReport(r.Cluster, r.Addr)); known {
+	if body, known := source.Recognise(h.Routes.LastFingerprint(r.Cluster, r.Addr)); known {
 		if master, err := h.record(r, &body); !errors.Is(err, route.ErrTopicsNeeded) {
 			return master, err
 		}
@@ -123,7 +123,7 @@ func (h *Handler) registerBody(request *protocol.Command, r *route.Registration)
 }
 
 func (h *Handler) record(r *route.Registration, body *registration.Body) (route.Master, error) {
-	r.Version, r.FilterServers, r.Report = body.Version, body.FilterServers, body.Report
+	r.Version, r.FilterServers, r.TopicTable = body.Version, body.FilterServers, body.TopicTable
 	return h.Routes.Register(r)
 }
 

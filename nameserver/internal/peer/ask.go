@@ -36,37 +36,37 @@ func (e *Exchange) newHTTPClient() *http.Client {
 	}
 }
 
-// poll gets a peer's report: at once, or when it has news if seen is its latest.
-func (e *Exchange) poll(ctx context.Context, peer, seen string) (*Report, error) {
+// poll gets a peer's bulletin: at once, or when it has news if seen is its latest.
+func (e *Exchange) poll(ctx context.Context, peer, seen string) (*Bulletin, error) {
 	timeout := answerTime
 	if seen != "" {
 		timeout += pollTime
 	}
-	body, err := e.get(ctx, timeout, peer, reportPath, url.Values{"seen": {seen}})
+	body, err := e.get(ctx, timeout, peer, bulletinPath, url.Values{"seen": {seen}})
 	if err != nil {
 		return nil, err
 	}
-	return decodeReport(body)
+	return decodeBulletin(body)
 }
 
-func decodeReport(body []byte) (*Report, error) {
-	report := new(Report)
-	if err := json.Unmarshal(body, report); err != nil {
-		return nil, fmt.Errorf("bad report: %w", err)
+func decodeBulletin(body []byte) (*Bulletin, error) {
+	bulletin := new(Bulletin)
+	if err := json.Unmarshal(body, bulletin); err != nil {
+		return nil, fmt.Errorf("bad bulletin: %w", err)
 	}
-	if report.Boot == "" || report.State != Starting && report.State != Cold && report.State != Warm {
-		return nil, errors.New("bad report: it is not from a name server")
+	if bulletin.Boot == "" || bulletin.State != Starting && bulletin.State != Cold && bulletin.State != Warm {
+		return nil, errors.New("bad bulletin: it is not from a name server")
 	}
-	if err := report.Validate(); err != nil {
-		return nil, fmt.Errorf("bad report: %w", err)
+	if err := bulletin.Validate(); err != nil {
+		return nil, fmt.Errorf("bad bulletin: %w", err)
 	}
-	return report, nil
+	return bulletin, nil
 }
 
-// fetcher gets topics from the very processes that gave these reports.
-func (e *Exchange) fetcher(reports map[string]*Report) Fetch {
+// fetcher gets topics from the very processes that gave these bulletins.
+func (e *Exchange) fetcher(bulletins map[string]*Bulletin) Fetch {
 	return func(ctx context.Context, peer, group string) (*route.LentTopics, error) {
-		body, err := e.get(ctx, fetchTime, peer, topicsPath, url.Values{"group": {group}, "boot": {reports[peer].Boot}})
+		body, err := e.get(ctx, fetchTime, peer, topicsPath, url.Values{"group": {group}, "boot": {bulletins[peer].Boot}})
 		if errors.Is(err, errNoContent) {
 			return nil, nil
 		}

@@ -65,36 +65,36 @@ func NewExchange(replica *Replica, options Options) (*Exchange, error) {
 // Join copies what the peers hold. It takes a few seconds at most when none of them answers.
 func (e *Exchange) Join(ctx context.Context) {
 	began := time.Now()
-	reports := e.pollAll(ctx, e.resolve(ctx))
-	e.replica.Join(ctx, reports, e.fetcher(reports))
-	e.options.Log.Info("Joined the peers", "answered", len(reports), "state", string(e.replica.State()),
+	bulletins := e.pollAll(ctx, e.resolve(ctx))
+	e.replica.Join(ctx, bulletins, e.fetcher(bulletins))
+	e.options.Log.Info("Joined the peers", "answered", len(bulletins), "state", string(e.replica.State()),
 		"brokers", len(e.replica.Table.Brokers()), "topics", e.replica.Table.TopicCount(), "took", time.Since(began).String())
 }
 
-func (e *Exchange) pollAll(ctx context.Context, peers []string) map[string]*Report {
+func (e *Exchange) pollAll(ctx context.Context, peers []string) map[string]*Bulletin {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var (
-		polls   sync.WaitGroup
-		mu      sync.Mutex
-		reports = map[string]*Report{}
+		polls     sync.WaitGroup
+		mu        sync.Mutex
+		bulletins = map[string]*Bulletin{}
 	)
 	for _, peer := range peers {
 		polls.Go(func() {
-			report, err := e.poll(ctx, peer, "")
-			if err != nil || report.Boot == e.replica.boot {
+			bulletin, err := e.poll(ctx, peer, "")
+			if err != nil || bulletin.Boot == e.replica.boot {
 				return
 			}
-			if report.isWhole() {
+			if bulletin.isWhole() {
 				time.AfterFunc(stragglerTime, cancel)
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			reports[peer] = report
+			bulletins[peer] = bulletin
 		})
 	}
 	polls.Wait()
-	return reports
+	return bulletins
 }
 
 // Run follows the peers, as their addresses come and go, until ctx ends.

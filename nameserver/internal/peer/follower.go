@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// pollSpacing gathers a burst of changes into one report.
+	// pollSpacing gathers a burst of changes into one bulletin.
 	pollSpacing   = 25 * time.Millisecond
 	retryInterval = 250 * time.Millisecond
 )
@@ -30,7 +30,7 @@ type follower struct {
 	stop     context.CancelFunc
 
 	mu          sync.Mutex
-	latest      *Report // nil before the first answer
+	latest      *Bulletin // nil before the first answer
 	lastContact time.Time
 	problem     error
 }
@@ -39,29 +39,29 @@ func (f *follower) run(ctx context.Context) {
 	replica := f.exchange.replica
 	defer replica.Table.ForgetLender(f.peer)
 	for seen := ""; ctx.Err() == nil; {
-		report, err := f.exchange.poll(ctx, f.peer, seen)
-		if err == nil && report.Boot == replica.boot {
-			f.record(report, nil)
+		bulletin, err := f.exchange.poll(ctx, f.peer, seen)
+		if err == nil && bulletin.Boot == replica.boot {
+			f.record(bulletin, nil)
 			return
 		}
 		caughtUp := false
 		if err == nil {
-			caughtUp, err = replica.Follow(ctx, f.peer, report, f.exchange.fetcher(map[string]*Report{f.peer: report}))
+			caughtUp, err = replica.Follow(ctx, f.peer, bulletin, f.exchange.fetcher(map[string]*Bulletin{f.peer: bulletin}))
 		}
 		if ctx.Err() != nil {
 			return
 		}
-		f.record(report, err)
+		f.record(bulletin, err)
 
 		seen = ""
 		switch {
 		case err != nil:
 			replica.Table.LoseLender(f.peer)
 			sleep(ctx, retryInterval)
-		case report.State == Starting:
+		case bulletin.State == Starting:
 			sleep(ctx, retryInterval)
 		case caughtUp:
-			seen = seenToken(report.Boot, report.Revision)
+			seen = seenToken(bulletin.Boot, bulletin.Revision)
 			fallthrough
 		default:
 			sleep(ctx, pollSpacing)
@@ -70,18 +70,18 @@ func (f *follower) run(ctx context.Context) {
 }
 
 // record keeps the outcome of a poll, and logs it if it differs from the last.
-func (f *follower) record(report *Report, problem error) {
+func (f *follower) record(bulletin *Bulletin, problem error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	log := f.exchange.options.Log
 	switch {
 	case problem != nil && f.problem == nil:
 		log.Info("Cannot follow a peer", "peer", f.peer, "cause", problem.Error())
-	case problem == nil && (f.problem != nil || f.latest == nil) && report.Boot != f.exchange.replica.boot:
+	case problem == nil && (f.problem != nil || f.latest == nil) && bulletin.Boot != f.exchange.replica.boot:
 		log.Info("Following a peer", "peer", f.peer)
 	}
 	if f.problem = problem; problem == nil {
-		f.latest, f.lastContact = report, time.Now()
+		f.latest, f.lastContact = bulletin, time.Now()
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 const PathPrefix = "/v1/peer/"
 
 const (
-	reportPath = PathPrefix + "report"
-	topicsPath = PathPrefix + "topics"
+	bulletinPath = PathPrefix + "bulletin"
+	topicsPath   = PathPrefix + "topics"
 
 	// pollTime is how long a poll waits for a change.
 	pollTime = 2 * time.Second
@@ -27,8 +27,8 @@ func (e *Exchange) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	switch r.URL.Path {
-	case reportPath:
-		e.serveReport(w, r)
+	case bulletinPath:
+		e.serveBulletin(w, r)
 	case topicsPath:
 		e.serveTopics(w, r)
 	default:
@@ -36,8 +36,8 @@ func (e *Exchange) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// serveReport waits for news, if the follower has seen the latest.
-func (e *Exchange) serveReport(w http.ResponseWriter, r *http.Request) {
+// serveBulletin waits for news, if the follower has seen the latest.
+func (e *Exchange) serveBulletin(w http.ResponseWriter, r *http.Request) {
 	revision, revised := e.replica.Table.Revision()
 	if r.FormValue("seen") == seenToken(e.replica.boot, revision) {
 		select {
@@ -47,7 +47,7 @@ func (e *Exchange) serveReport(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	_ = json.NewEncoder(w).Encode(e.replica.Report()) // a follower that has gone asks again
+	_ = json.NewEncoder(w).Encode(e.replica.Bulletin()) // a follower that has gone asks again
 }
 
 func seenToken(boot string, revision uint64) string {

@@ -29,8 +29,8 @@ const (
 	Warm State = "warm"
 )
 
-// Report is a replica's answer to a poll.
-type Report struct {
+// Bulletin is a replica's answer to a poll.
+type Bulletin struct {
 	// Boot is new at every start.
 	Boot  string `json:"boot"`
 	State State  `json:"state"`
@@ -40,7 +40,7 @@ type Report struct {
 }
 
 // isWhole reports whether a copy of these routes is as good as waiting for every broker.
-func (r *Report) isWhole() bool { return r.State == Warm && r.HadBrokers }
+func (r *Bulletin) isWhole() bool { return r.State == Warm && r.HadBrokers }
 
 // Fetch gets a group's topics from a peer. It returns nil if the group has gone.
 type Fetch func(ctx context.Context, peer, group string) (*route.LentTopics, error)
@@ -95,26 +95,26 @@ func (r *Replica) State() State {
 	return Warm
 }
 
-// Report describes the replica to a peer.
-func (r *Replica) Report() *Report {
-	report := &Report{Boot: r.boot, State: r.State()}
-	if report.State != Starting {
-		report.Feed = r.Table.Feed()
+// Bulletin describes the replica to a peer.
+func (r *Replica) Bulletin() *Bulletin {
+	bulletin := &Bulletin{Boot: r.boot, State: r.State()}
+	if bulletin.State != Starting {
+		bulletin.Feed = r.Table.Feed()
 	}
-	report.HadBrokers = r.HadBrokers() || len(report.Groups) > 0 || report.State == Cold
-	return report
+	bulletin.HadBrokers = r.HadBrokers() || len(bulletin.Groups) > 0 || bulletin.State == Cold
+	return bulletin
 }
 
-// Join fills a starting replica from the reports of the peers that answered, keyed by peer.
+// Join fills a starting replica from the bulletins of the peers that answered, keyed by peer.
 // If none of them can give it every route, and there were any, it turns cold.
-func (r *Replica) Join(ctx context.Context, reports map[string]*Report, fetch Fetch) {
+func (r *Replica) Join(ctx context.Context, bulletins map[string]*Bulletin, fetch Fetch) {
 	defer r.joined.Store(true)
 	hadBrokers := r.HadBrokers()
-	whole := map[string]*Report{}
-	for peer, report := range reports {
-		hadBrokers = hadBrokers || report.HadBrokers
-		if report.isWhole() {
-			whole[peer] = report
+	whole := map[string]*Bulletin{}
+	for peer, bulletin := range bulletins {
+		hadBrokers = hadBrokers || bulletin.HadBrokers
+		if bulletin.isWhole() {
+			whole[peer] = bulletin
 		}
 	}
 	for len(whole) > 0 {
@@ -130,14 +130,14 @@ func (r *Replica) Join(ctx context.Context, reports map[string]*Report, fetch Fe
 }
 
 // copyBest takes each group whole from the peer that knows it best. It stops at a peer that fails, and names it.
-func (r *Replica) copyBest(ctx context.Context, reports map[string]*Report, fetch Fetch) (failed string) {
+func (r *Replica) copyBest(ctx context.Context, bulletins map[string]*Bulletin, fetch Fetch) (failed string) {
 	type offer struct {
 		peer  string
 		group route.LentGroup
 	}
 	best := map[string]offer{}
-	for _, peer := range slices.Sorted(maps.Keys(reports)) {
-		for _, group := range reports[peer].Groups {
+	for _, peer := range slices.Sorted(maps.Keys(bulletins)) {
+		for _, group := range bulletins[peer].Groups {
 			if rival, found := best[group.Name]; !found || compareKnowledge(&group, &rival.group) > 0 {
 				best[group.Name] = offer{peer, group}
 			}
@@ -169,20 +169,20 @@ func compareKnowledge(a, b *route.LentGroup) int {
 // fetchSlice is how long fetching topics may keep a follower from hearing of departures.
 const fetchSlice = 300 * time.Millisecond
 
-// Follow takes in a peer's report. If it has not caught up, the peer should be polled again at once.
-func (r *Replica) Follow(ctx context.Context, peer string, report *Report, fetch Fetch) (caughtUp bool, err error) {
-	if report.State == Starting {
+// Follow takes in a peer's bulletin. If it has not caught up, the peer should be polled again at once.
+func (r *Replica) Follow(ctx context.Context, peer string, bulletin *Bulletin, fetch Fetch) (caughtUp bool, err error) {
+	if bulletin.State == Starting {
 		r.Table.LoseLender(peer)
 		return true, nil
 	}
 	until, chill := r.Now().Add(fetchSlice), r.coldUntil.Load()
-	if chill != nil && report.isWhole() {
-		if caughtUp, err = r.adopt(ctx, peer, r.Table.Copy(peer, report.Groups), fetch, until); !caughtUp {
+	if chill != nil && bulletin.isWhole() {
+		if caughtUp, err = r.adopt(ctx, peer, r.Table.Copy(peer, bulletin.Groups), fetch, until); !caughtUp {
 			return false, err
 		}
 		r.coldUntil.CompareAndSwap(chill, nil)
 	}
-	return r.adopt(ctx, peer, r.Table.Follow(peer, &report.Feed), fetch, until)
+	return r.adopt(ctx, peer, r.Table.Follow(peer, &bulletin.Feed), fetch, until)
 }
 
 // adopt fetches the wanted topics, until a time if one is given. It reports whether it got them all.

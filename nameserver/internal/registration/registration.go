@@ -30,7 +30,7 @@ type Limits struct{ InflatedBytes, Nesting, NameBytes int }
 type Body struct {
 	Version       protocol.DataVersion
 	FilterServers []string
-	route.Report
+	route.TopicTable
 }
 
 // Source is a body that is ready to be read.

@@ -23,7 +23,7 @@ func (f *Feed) Validate() error {
 			return fmt.Errorf("group %.40q has no members, or a negative age", g.Name)
 		}
 		for _, m := range g.Members {
-			if m.Name != g.Name || m.Addr == "" || min(m.RegisteredAge, m.HeardAge, m.VouchedAge) < 0 {
+			if m.Name != g.Name || m.Addr == "" || min(m.RegisteredAge, m.HeardHereAge, m.HeardAge, m.VouchedAge) < 0 {
 				return fmt.Errorf("group %.40q has an impossible member", g.Name)
 			}
 		}
@@ -65,6 +65,8 @@ func (t *Table) Follow(from string, feed *Feed) (wants []Want) {
 			if m.FirstHand {
 				current.holds[m.key()] = true
 				t.borrowMember(from, &lent, &m, now)
+			} else if known := t.members[m.key()]; known != nil {
+				known.heardAt = later(known.heardAt, now.Add(-m.HeardHereAge)) // a heartbeat
 			}
 		}
 	}

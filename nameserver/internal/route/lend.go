@@ -30,8 +30,10 @@ type LentMember struct {
 	Broker
 	FirstHand     bool          `json:"firstHand"`
 	RegisteredAge time.Duration `json:"registeredAge"`
-	HeardAge      time.Duration `json:"heardAge"`
-	VouchedAge    time.Duration `json:"vouchedAge,omitempty"`
+	// HeardHereAge counts only the lender's own contact, and HeardAge also what it has borrowed.
+	HeardHereAge time.Duration `json:"heardHereAge"`
+	HeardAge     time.Duration `json:"heardAge"`
+	VouchedAge   time.Duration `json:"vouchedAge,omitempty"`
 }
 
 // LentDeparture says that the lender lost a broker.
@@ -80,9 +82,10 @@ func (t *Table) Feed() Feed {
 
 func (m *member) lend(now time.Time) LentMember {
 	lent := LentMember{Broker: m.Broker, FirstHand: m.firstHand(), RegisteredAge: now.Sub(m.registeredAt)}
+	lent.HeardHereAge = now.Sub(m.heardHereAt)
 	if m.firstHand() {
 		// Contact that was itself borrowed is not passed on, or two replicas would keep a dead broker alive.
-		lent.HeardAge = now.Sub(m.heardHereAt)
+		lent.HeardAge = lent.HeardHereAge
 	} else {
 		lent.HeardAge, lent.VouchedAge = now.Sub(m.heardAt), now.Sub(m.vouchedAt)
 	}

@@ -33,8 +33,8 @@ type Topic struct {
 	Queues Queues
 }
 
-// Report is the part of a registration that describes topics.
-type Report struct {
+// TopicTable is the part of a registration that describes topics.
+type TopicTable struct {
 	Fingerprint Fingerprint
 	// Undecoded says that Topics is unset, because the table was recognised by its fingerprint.
 	Undecoded bool
@@ -45,7 +45,7 @@ type Report struct {
 // Registration is a broker's account of itself and of some or all of its topics.
 type Registration struct {
 	Broker
-	Report
+	TopicTable
 	Conn     ConnID
 	Received time.Time
 	// CloseGrace keeps the broker routed for that long after Conn closes.
@@ -59,8 +59,8 @@ type Registration struct {
 // Master tells a slave where to replicate from.
 type Master struct{ Addr, HAAddr string }
 
-// LastReport returns the fingerprint of the topics that a broker last sent here.
-func (t *Table) LastReport(cluster, addr string) Fingerprint {
+// LastFingerprint returns the fingerprint of the topics that a broker last sent here.
+func (t *Table) LastFingerprint(cluster, addr string) Fingerprint {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	if m := t.members[memberKey{cluster, addr}]; m != nil {
