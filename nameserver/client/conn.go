@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -139,6 +140,7 @@ func (c *Conn) writeRequests() {
 		case <-c.Done():
 			return
 		case request := <-c.outbox:
+			request = c.gather(request)
 			if _, err := c.socket.Write(request.frame); err != nil {
 				c.fail(fmt.Errorf("%w: %w", ErrClosed, err))
 				return
@@ -148,6 +150,21 @@ func (c *Conn) writeRequests() {
 			}
 		}
 	}
+}
+
+// gather joins the requests of other callers that are ready to go, so that they share one write.
+func (c *Conn) gather(batch outgoing) outgoing {
+	const enoughBytes = 32 << 10
+	runtime.Gosched() // callers whose replies came together are about to ask again
+	for batch.written == nil && len(batch.frame) < enoughBytes {
+		select {
+		case next := <-c.outbox:
+			batch = outgoing{append(batch.frame, next.frame...), next.written}
+		default:
+			return batch
+		}
+	}
+	return batch
 }
 
 func (c *Conn) readReplies() {
