@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+const clientCount = 64
+
+// clients ask a fleet's server for random topics, and check every answer.
+type clients struct {
+	fleet fleet
+	conns []*client.Conn
+
+	mu sync.Mutex
+	// whole maps each body that was found whole to its cluster. Decoding them all would starve the load.
+	whole map[string]string
+}
+
+func (f *fleet) clients(count int) (*clients, error) {
+	c := &clients{fleet: *f, whole: map[string]string{}}
+	for range count {
+		conn, err := dial(f.server)
+		if err != nil {
+			return nil, err
+		}
+		c.conns = append(c.conns, conn)
+	}
+	return c, nil
+}
+
+func (c *clients) close() {
+	for _, conn := range c.conns {
+		conn.Close()
+	}
+}
+
+func lookup(topic string) *protocol.Command {
+	return &protocol.Command{Code: protocol.GetRoute, Fields: protocol.Fields{{Key: []byte("topic"), Value: []byte(topic)}}}
+}
+
+func (c *clients) lookUp(ctx context.Context, conn *client.Conn) error {
+	cluster := c.fleet.all[rand.N(len(c.fleet.all))]
+	topic := cluster.topics[rand.N(len(cluster.topics))].Name
+	reply, err := callWithin(ctx, conn, lookup(topic))
+	if err != nil {
+		return err
+	}
+	named, err := c.clusterOf(reply.Body)
+	if err == nil && named != cluster.name && c.fleet.server.contender != floor {
+		err = fmt.Errorf("%s is routed to %s", topic, named)
+	}
+	return err
+}
+
+func (c *clients) clusterOf(body []byte) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cluster, seen := c.whole[string(body)]; seen {
+		return cluster, nil
+	}
+	route, err := protocol.DecodeRoute(body)
+	if err != nil {
+		return "", err
+	}
+	isForeign := func(g protocol.BrokerGroup) bool {
+		return g.Cluster != route.Brokers[0].Cluster || len(g.Addresses) != 1
+	}
+	if n := c.fleet.shape.brokers; len(route.Brokers) != n || len(route.Queues) != n || slices.ContainsFunc(route.Brokers, isForeign) {
+		return "", fmt.Errorf("not a route to the %d masters of one cluster: %.300s", n, body)
+	}
+	c.whole[string(body)] = route.Brokers[0].Cluster
+	return route.Brokers[0].Cluster, nil
+}
+
+// flood keeps inFlight lookups open on each connection, and returns how many were answered.
+func (c *clients) flood(inFlight int, length time.Duration) (int, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), length+patience)
+	defer cancel()
+	var (
+		asking   errgroup.Group
+		answered atomic.Int64
+		end      = time.Now().Add(length)
+	)
+	for _, conn := range slices.Repeat(c.conns, inFlight) {
+		asking.Go(func() (err error) {
+			for err == nil && time.Now().Before(end) {
+				err = c.lookUp(ctx, conn)
+				answered.Add(1)
+			}
+			return err
+		})
+	}
+	err := asking.Wait()
+	return int(answered.Load()), err
+}
+
+// waits are latencies, from the shortest.
+type waits []time.Duration
+
+func (w waits) quantile(q float64) float64 { return w[int(q*float64(len(w)-1))].Seconds() }
+
+// paceDuring sends lookups at a fixed rate while work runs. Each one's wait counts from when it
+// was due, so a stall is charged to every lookup that it delays.
+func (c *clients) paceDuring(perSecond int, work func() error) (waits, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	var (
+		running errgroup.Group
+		done    atomic.Bool
+		all     waits
+	)
+	running.Go(func() error {
+		defer done.Store(true)
+		return work()
+	})
+	for i, due := 0, time.Now(); !done.Load() && ctx.Err() == nil; i, due = i+1, due.Add(time.Second/time.Duration(perSecond)) {
+		time.Sleep(time.Until(due))
+		running.Go(func() error {
+			err := c.lookUp(ctx, c.conns[i%len(c.conns)])
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			all = append(all, time.Since(due))
+			return err
+		})
+	}
+	err := running.Wait()
+	slices.Sort(all)
+	return all, err
+}
+
+// lookUpOnEach has every connection ask once.
+func (c *clients) lookUpOnEach() error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for _, conn := range c.conns {
+		if err := c.lookUp(ctx, conn); err != nil {
+			return err
+		}
+	}
+	return nil
+}

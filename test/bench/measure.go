@@ -1,0 +1,126 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+const rounds = 3
+
+// measure yields one figure for a fleet's server.
+type measure func(*fleet) (float64, error)
+
+// medians takes a measure in rounds, of one fleet after the other, so that all see the same noise.
+func (b *bench) medians(profileName string, fleets []*fleet, take measure) ([]float64, error) {
+	samples := make([][]float64, len(fleets))
+	for round := range rounds {
+		for i, f := range fleets {
+			if err := f.keepAlive(); err != nil {
+				return nil, err
+			}
+			var profiling errgroup.Group
+			if b.profiles != "" && round == 0 && f.server.contender == ours {
+				profiling.Go(func() error { return f.server.saveProfile(b.profiles, profileName, b.window) })
+			}
+			sample, err := take(f)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", contenderNames[f.server.contender], err)
+			}
+			if err := profiling.Wait(); err != nil {
+				return nil, err
+			}
+			samples[i] = append(samples[i], sample)
+		}
+	}
+	medians := make([]float64, len(fleets))
+	for i := range samples {
+		slices.Sort(samples[i])
+		medians[i] = samples[i][rounds/2]
+	}
+	return medians, nil
+}
+
+// compare adds a row with the median of each contender.
+func (b *bench) compare(r row, profileName string, fleets []*fleet, take measure) error {
+	medians, err := b.medians(profileName, fleets, take)
+	if err != nil {
+		return err
+	}
+	r.figures = figures{}
+	for i, f := range fleets {
+		r.figures[f.server.contender] = medians[i]
+	}
+	b.report.add(r)
+	return nil
+}
+
+// read adds a row with one reading of each server.
+func (b *bench) read(r row, servers []*server, take func(*server) (float64, error)) (err error) {
+	r.figures = figures{}
+	for _, s := range servers {
+		if r.figures[s.contender], err = take(s); err != nil {
+			return fmt.Errorf("%s: %w", contenderNames[s.contender], err)
+		}
+	}
+	b.report.add(r)
+	return nil
+}
+
+func (b *bench) lookupCPU(inFlight int) measure {
+	return func(f *fleet) (float64, error) {
+		clients, err := f.clients(clientCount)
+		if err != nil {
+			return 0, err
+		}
+		defer clients.close()
+		return f.server.cpuPer(func() (int, error) { return clients.flood(inFlight, b.window) })
+	}
+}
+
+func (b *bench) registrationCPU(build func(*broker) *protocol.Command) measure {
+	return func(f *fleet) (float64, error) {
+		return f.server.cpuPer(func() (count int, err error) {
+			var last *broker
+			for end := time.Now().Add(b.window); time.Now().Before(end); count++ {
+				last = f.next()
+				if err := last.send(build(last)); err != nil {
+					return 0, err
+				}
+			}
+			return count, f.checkApplied(last)
+		})
+	}
+}
+
+// checkApplied fails if a server only pretends to have read a broker's last change.
+func (f *fleet) checkApplied(b *broker) error {
+	reply, err := call(b.conn, lookup(b.cluster.topics[f.topics-1].Name))
+	if err != nil || f.server.contender == floor {
+		return err
+	}
+	route, err := protocol.DecodeRoute(reply.Body)
+	want := protocol.Queues{BrokerName: b.name, Perm: readWrite, Read: b.lastTopicQueues(), Write: 8}
+	if err == nil && !slices.Contains(route.Queues, want) {
+		err = fmt.Errorf("%+v is missing from %s", want, reply.Body)
+	}
+	return err
+}
+
+// latencyDuring returns a quantile of the waits of paced lookups.
+func (f *fleet) latencyDuring(quantile float64, perSecond int, work func() error) (float64, error) {
+	clients, err := f.clients(clientCount)
+	if err != nil {
+		return 0, err
+	}
+	defer clients.close()
+	waits, err := clients.paceDuring(perSecond, work)
+	if err != nil {
+		return 0, err
+	}
+	return waits.quantile(quantile), nil
+}
