@@ -50,6 +50,8 @@ type NameServerList struct {
 }
 
 // NameServerSpec is the set-up that is wanted. An edit that changes the pods rolls out one replica at a time.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.externalService) || !has(self.networkPolicy) || (has(self.networkPolicy.clients) && self.networkPolicy.clients.size() > 0)",message="list the brokers and clients in networkPolicy.clients, those outside as an ipBlock: the default would shut out the users of externalService"
 type NameServerSpec struct {
 	// Replicas is the number of name servers. Any one of them can serve alone. Changing it restarts none.
 	// +kubebuilder:default=3
@@ -103,7 +105,7 @@ type NameServerSpec struct {
 	// +kubebuilder:validation:XValidation:rule="!self.exists(k, k in ['credentialsFile', 'signatureMode', 'signLookups'])",message="use spec.credentials instead of credentialsFile, signatureMode and signLookups"
 	// +kubebuilder:validation:XValidation:rule="!('enableControllerInNamesrv' in self) || self['enableControllerInNamesrv'] == 'false'",message="remove enableControllerInNamesrv and run the RocketMQ controller on its own"
 	// +kubebuilder:validation:XValidation:rule="!('registrationPeriodSeconds' in self) || self['registrationPeriodSeconds'].matches('^[1-9][0-9]{0,2}$')",message="set registrationPeriodSeconds to a whole number from 1 to 999"
-	// +kubebuilder:validation:XValidation:rule="!('drainSeconds' in self) || self['drainSeconds'].matches('^(0|[1-9][0-9]{0,2})$')",message="set drainSeconds to a whole number from 0 to 999"
+	// +kubebuilder:validation:XValidation:rule="['drainSeconds', 'shutdownWaitTimeSeconds'].all(k, !(k in self) || self[k].matches('^(0|[1-9][0-9]{0,2})$'))",message="set drainSeconds and shutdownWaitTimeSeconds to a whole number from 0 to 999"
 	// +optional
 	Config map[string]string `json:"config,omitempty"`
 

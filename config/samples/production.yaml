@@ -16,6 +16,10 @@ spec:
       - topologyKey: kubernetes.io/hostname
         maxSkew: 1
         whenUnsatisfiable: DoNotSchedule
+        nodeTaintsPolicy: Honor # so that a drained node's replica may go elsewhere
+      - topologyKey: topology.kubernetes.io/zone
+        maxSkew: 1
+        whenUnsatisfiable: ScheduleAnyway
   labels:
     team: messaging
   config:

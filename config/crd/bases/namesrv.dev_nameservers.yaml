@@ -117,8 +117,10 @@ spec:
                 - message: set registrationPeriodSeconds to a whole number from 1
                     to 999
                   rule: '!(''registrationPeriodSeconds'' in self) || self[''registrationPeriodSeconds''].matches(''^[1-9][0-9]{0,2}$'')'
-                - message: set drainSeconds to a whole number from 0 to 999
-                  rule: '!(''drainSeconds'' in self) || self[''drainSeconds''].matches(''^(0|[1-9][0-9]{0,2})$'')'
+                - message: set drainSeconds and shutdownWaitTimeSeconds to a whole
+                    number from 0 to 999
+                  rule: '[''drainSeconds'', ''shutdownWaitTimeSeconds''].all(k, !(k
+                    in self) || self[k].matches(''^(0|[1-9][0-9]{0,2})$''))'
               copyAddressesTo:
                 description: |-
                   CopyAddressesTo names namespaces that get a copy of the ConfigMap `NAME-addresses`. Each must opt in with the
@@ -1789,6 +1791,11 @@ spec:
                     mode a client without a certificate connects in the clear'
                   rule: self.clientAuth != 'Require' || self.mode == 'Enforcing'
             type: object
+            x-kubernetes-validations:
+            - message: 'list the brokers and clients in networkPolicy.clients, those
+                outside as an ipBlock: the default would shut out the users of externalService'
+              rule: '!has(self.externalService) || !has(self.networkPolicy) || (has(self.networkPolicy.clients)
+                && self.networkPolicy.clients.size() > 0)'
           status:
             default:
               observedGeneration: -1

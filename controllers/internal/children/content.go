@@ -1,6 +1,7 @@
 package children
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -65,6 +66,8 @@ func mergeService(stored, want *corev1.Service) {
 	if want.Spec.Type != corev1.ServiceTypeClusterIP && len(stored.Spec.Ports) > 0 {
 		want.Spec.Ports[0].NodePort = stored.Spec.Ports[0].NodePort
 	}
+	// A Service that was turned into an ExternalName has lost its IP.
+	stored.Spec.ClusterIP = cmp.Or(stored.Spec.ClusterIP, want.Spec.ClusterIP)
 	stored.Spec.Type = want.Spec.Type
 	stored.Spec.Ports = want.Spec.Ports
 	stored.Spec.Selector = want.Spec.Selector

@@ -89,8 +89,7 @@ func (k Keeper) create(ctx context.Context, object client.Object) error {
 
 func (k Keeper) correct(ctx context.Context, stored, want client.Object) error {
 	if !k.Owns(stored) {
-		return fmt.Errorf("%w: delete it, or hand it over with the annotation %s=%s",
-			ErrNameTaken, v1alpha1.OwnerAnnotation, client.ObjectKeyFromObject(k.Owner))
+		return k.nameTakenBy(stored)
 	}
 	before := clone(stored)
 	mergeMetadata(stored, want)

@@ -2,6 +2,7 @@ package children
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,4 +29,16 @@ func OwnerOf(object client.Object) (client.ObjectKey, bool) {
 func (k Keeper) Owns(object client.Object) bool {
 	owner, found := OwnerOf(object)
 	return found && owner == client.ObjectKeyFromObject(k.Owner)
+}
+
+// nameTakenBy says what to do about someone else's object. One that has a keeper would only come back if deleted.
+func (k Keeper) nameTakenBy(object client.Object) error {
+	if controller := metav1.GetControllerOfNoCopy(object); controller != nil {
+		return fmt.Errorf("%w: it belongs to %s %s, so choose another name", ErrNameTaken, controller.Kind, controller.Name)
+	}
+	if owner, found := OwnerOf(object); found {
+		return fmt.Errorf("%w: it belongs to NameServer %s, so choose another name", ErrNameTaken, owner)
+	}
+	return fmt.Errorf("%w: delete it, or hand it over with the annotation %s=%s",
+		ErrNameTaken, v1alpha1.OwnerAnnotation, client.ObjectKeyFromObject(k.Owner))
 }

@@ -37,6 +37,14 @@ func (b Builder) drainSeconds() int {
 	return b.configSeconds("drainSeconds", 5)
 }
 
+// goAwaySeconds is how long a replica serves on after draining, if the config asks for Java's graceful shutdown.
+func (b Builder) goAwaySeconds() int {
+	if !strings.EqualFold(b.server.Spec.Config["enableShutdownGracefully"], "true") {
+		return 0
+	}
+	return b.configSeconds("shutdownWaitTimeSeconds", 30)
+}
+
 func (b Builder) wiringConfig() map[string]string {
 	return map[string]string{
 		"peers":              b.serviceAddress(b.peersName(), httpPort),

@@ -46,7 +46,7 @@ func (b Builder) podSpec() corev1.PodSpec {
 		ServiceAccountName:            b.accountName(),
 		AutomountServiceAccountToken:  new(true),
 		EnableServiceLinks:            new(false),
-		TerminationGracePeriodSeconds: new(int64(b.drainSeconds() + shutdownSeconds)),
+		TerminationGracePeriodSeconds: new(int64(b.drainSeconds() + b.goAwaySeconds() + shutdownSeconds)),
 		SecurityContext: &corev1.PodSecurityContext{
 			RunAsNonRoot:   new(true),
 			RunAsUser:      new(int64(nonRootID)),

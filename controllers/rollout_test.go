@@ -1,0 +1,97 @@
+package controllers_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+)
+
+var _ = Describe("A rollout", func() {
+	var server nameServer
+	partition := func() int { return int(*server.statefulSet().Spec.UpdateStrategy.RollingUpdate.Partition) }
+
+	BeforeEach(func() { server = newServer("{}").serve() })
+
+	It("is in progress until the last replica is updated", func() {
+		server.edit("{image: example.com/namesrv:2}")
+		Expect(server.kstatus()).To(Equal(kstatus.InProgressStatus))
+		server.startPod(2, starting())
+		Eventually(server.conditions).Should(beProgressing("pod x-2 is not ready"))
+		server.startPod(2, ready())
+		Eventually(server.conditions).Should(beProgressing("1 of 3 replicas are updated"))
+		server.serve()
+		Expect(server.kstatus()).To(Equal(kstatus.CurrentStatus))
+	})
+
+	DescribeTable("stops at a broken replica, says why, and recovers with no pod deleted by hand",
+		func(broken, corrected string, status corev1.PodStatus, cause string) {
+			server.edit(broken)
+			server.startPod(2, status)
+			Eventually(server.conditions).Should(beStalled("ReplicaFailed", "pod x-2", cause))
+			Expect(server.kstatus()).To(Equal(kstatus.FailedStatus))
+			Expect(server.status().ReadyReplicas).To(BeEquivalentTo(2))
+			Expect(partition()).To(Equal(2), "a replica that is lost now must come back on the old revision")
+			Eventually(server.events).Should(ContainElement(And(HavePrefix("Warning ReplicaFailed"), ContainSubstring(cause))))
+			Expect(server.podExists(2)()).To(BeTrue())
+
+			server.edit(corrected)
+			Expect(server.kstatus()).To(Equal(kstatus.InProgressStatus), "the failure of the last spec is not held against this one")
+			Eventually(server.podExists(2)).Should(BeFalse())
+			Eventually(partition).Should(BeZero())
+			Expect(server.podExists(1)()).To(BeTrue())
+			server.serve()
+		},
+		Entry("an image, by going back", "{image: example.com/nothing}", "{image: null}",
+			waiting("ImagePullBackOff", `Back-off pulling image "example.com/nothing"`), "example.com/nothing"),
+		Entry("a config, by going on", "{config: {maxTopics: many}}", "{config: {maxTopics: '9'}}",
+			crashing("starting\nmaxTopics: 100% not a number\n"), "code 1 (Error): maxTopics: 100% not a number"),
+	)
+
+	It("tells of a cause that only an event gives", func() {
+		server.edit("{tls: {secretName: absent}}")
+		server.startPod(2, waiting("ContainerCreating", ""))
+		pod := must(get[corev1.Pod](server.namespace, "x-2"))
+		Expect(api.Create(ctx, &corev1.Event{
+			ObjectMeta:     server.meta("-2.mount"),
+			InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
+			Type:           corev1.EventTypeWarning,
+			Message:        `secret "absent" not found`,
+		})).To(Succeed())
+		Eventually(server.conditions).Should(beProgressing("pod x-2", `secret "absent" not found`))
+
+		server.edit("{tls: null}")
+		Eventually(server.podExists(2)).Should(BeFalse())
+	})
+
+	It("goes ahead on kubectl rollout restart", func() {
+		change(server.namespace, "x", func(set *appsv1.StatefulSet) {
+			metav1.SetMetaDataAnnotation(&set.Spec.Template.ObjectMeta, "kubectl.kubernetes.io/restartedAt", "now")
+		})
+		Eventually(server.conditions).Should(beProgressing("0 of 3 replicas are updated"))
+		server.edit("{replicas: 4}")
+		Expect(server.template().Annotations).To(HaveKey("kubectl.kubernetes.io/restartedAt"))
+	})
+
+	It("follows an upgrade of the operator, unless it is suspended", func() {
+		suspended := newServer("{}").serve()
+		suspended.edit("{suspend: true}")
+		Expect(suspended.conditions()).To(haveCondition("Ready", "True", "Suspended"))
+		Expect(suspended.kstatus()).To(Equal(kstatus.CurrentStatus))
+
+		upgraded := defaultOptions()
+		upgraded.Image, upgraded.PullSecrets = "example.com/namesrv:2", []string{"registry"}
+		restartOperator(api.operatorConfig, upgraded)
+		Eventually(server.container).Should(HaveField("Image", upgraded.Image))
+		Expect(server.template().Spec.ImagePullSecrets).To(ConsistOf(HaveField("Name", "registry")))
+
+		suspended.deletePod(0)
+		Eventually(suspended.conditions).Should(haveCondition("Ready", "False", "Suspended", "pod x-0 does not exist"))
+		Expect(suspended.container().Image).To(Equal("example.com/namesrv:1"))
+
+		suspended.edit("{suspend: false}")
+		Expect(suspended.container().Image).To(Equal(upgraded.Image))
+	})
+})
