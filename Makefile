@@ -57,7 +57,7 @@ generate: ## Regenerate deep copies, the CRD, RBAC and the API reference
 ##@ Test
 
 test: ## Run the unit and envtest suites
-	assets=$$(hack/envtest-assets) && KUBEBUILDER_ASSETS=$$assets $(TEST) ./api/... ./controllers/... ./nameserver/...
+	assets=$$(hack/envtest-assets) && KUBEBUILDER_ASSETS=$$assets $(TEST) ./controllers/... ./nameserver/... -ginkgo.label-filter='$(LABELS)'
 
 test-peers: build ## Test against Java name servers, brokers and clients
 	$(SUITE) ./test/differential/... ./test/realpeers/... ./test/javaclient/... -ginkgo.label-filter='$(LABELS)'
@@ -71,8 +71,8 @@ test-browser: build ## Test the status page in Chromium
 test-cluster: $(if $(E2E_CONTEXT),,e2e-images) ## Test on real pods: on a local cluster, or on E2E_CONTEXT
 	$(RACE) E2E_IMAGE=$(IMAGE) hack/e2e --label-filter='$(LABELS)' $(ARGS)
 
-test-slow: ## Run the peer and cluster specs that CI leaves out
-	$(MAKE) test-peers test-cluster LABELS=slow
+test-slow: ## Run the specs that CI leaves out
+	$(MAKE) test test-peers test-cluster LABELS=slow
 
 e2e-images: ALIASES := $(IMAGE)-next
 e2e-images: image ## Build the images that test-cluster needs, in dist/

@@ -6,7 +6,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-	"go.uber.org/goleak"
 
 	"namesrv.dev/operator/nameserver"
 	"namesrv.dev/operator/nameserver/internal/testbed"
@@ -20,14 +19,8 @@ func TestClient(t *testing.T) {
 	RunSpecs(t, "Client")
 }
 
-var _ = BeforeEach(func() {
-	before := goleak.IgnoreCurrent()
-	ginkgo := goleak.IgnoreAnyFunction("github.com/onsi/ginkgo/v2/internal.(*Suite).runNode")
-	DeferCleanup(func() { Eventually(goleak.Find).WithArguments(before, ginkgo).Should(Succeed()) })
-})
+var _ = BeforeEach(testbed.ForbidLeaks)
 
 var _ = Describe("With our server", clientspecs.Server{Address: func() string {
-	return testbed.StartReplica(func(config *nameserver.Config) {
-		config.OrderMessageEnable, config.ScanNotActiveBrokerInterval = true, 100
-	}).Address
+	return testbed.StartReplica(func(config *nameserver.Config) { config.OrderMessageEnable = true }).Address
 }}.Describe)

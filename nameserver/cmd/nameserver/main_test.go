@@ -26,13 +26,7 @@ func TestBinary(t *testing.T) {
 
 var binary string
 
-var _ = BeforeSuite(func() {
-	var err error
-	binary, err = gexec.BuildWithEnvironment("namesrv.dev/operator/nameserver/cmd/nameserver",
-		[]string{"CGO_ENABLED=0"}, "-trimpath", "-ldflags=-s -X main.version=1.2.3")
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(gexec.CleanupBuildArtifacts)
-})
+var _ = BeforeSuite(func() { binary = string(testbed.Build()) })
 
 func start(args ...string) *gexec.Session {
 	GinkgoHelper()

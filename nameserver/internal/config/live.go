@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -33,22 +34,26 @@ func (l *Live) Get() *Config {
 }
 
 // Update applies every key of a properties text, or none. It stores them in ConfigStorePath first, if there is one.
-func (l *Live) Update(body []byte) error {
+// It returns what it set, as "key=value key=value".
+func (l *Live) Update(body []byte) (applied string, err error) {
 	l.updating.Lock()
 	defer l.updating.Unlock()
 
 	next := *l.Get()
 	changes, err := next.applyUpdate(body)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if next.ConfigStorePath != "" && len(changes) > 0 {
 		if err := storeChanges(next.ConfigStorePath, changes); err != nil {
-			return fmt.Errorf("nothing was changed, because the update cannot be stored in configStorePath: %w", err)
+			return "", fmt.Errorf("nothing was changed, because the update cannot be stored in configStorePath: %w", err)
 		}
 	}
 	l.current.Store(&next)
-	return nil
+	for _, name := range sortedKeys(changes) {
+		applied += " " + name + "=" + changes[name]
+	}
+	return strings.TrimSpace(applied), nil
 }
 
 // applyUpdate returns the keys that it set, with their values in canonical form.

@@ -17,13 +17,13 @@ var _ = Describe("A remote update", func() {
 	It("publishes new settings and leaves the old snapshot alone", func() {
 		live := config.NewLive(config.Default())
 		before := live.Get()
-		Expect(live.Update([]byte("orderMessageEnable=true\nwaitSecondsForService=7"))).To(Succeed())
+		Expect(live.Update([]byte("orderMessageEnable=true\nwaitSecondsForService=07"))).To(Equal("orderMessageEnable=true waitSecondsForService=7"))
 		Expect(*live.Get()).To(And(HaveField("OrderMessageEnable", true), HaveField("WaitSecondsForService", 7)))
 		Expect(*before).To(Equal(config.Default()))
 	})
 
 	It("may be empty", func() {
-		Expect(config.NewLive(config.Default()).Update(nil)).To(Succeed())
+		Expect(config.NewLive(config.Default()).Update(nil)).To(BeEmpty())
 	})
 
 	It("can change no text, and so no path", func() {
@@ -31,7 +31,7 @@ var _ = Describe("A remote update", func() {
 		var changeable []string
 		for _, key := range config.Names() {
 			value := config.ValueOf(&cfg, key)
-			if err := config.NewLive(cfg).Update([]byte(key + "=" + value.String())); err != nil {
+			if _, err := config.NewLive(cfg).Update([]byte(key + "=" + value.String())); err != nil {
 				Expect(err).To(MatchError(config.ErrForbidden))
 				continue
 			}
@@ -45,7 +45,7 @@ var _ = Describe("A remote update", func() {
 		defer goleak.VerifyNone(GinkgoT(), goleak.IgnoreCurrent())
 		cfg := mustLoad(fileWith(setting)).Config
 		live := config.NewLive(cfg)
-		err := live.Update([]byte("enableAllTopicList=false\n" + line))
+		_, err := live.Update([]byte("enableAllTopicList=false\n" + line))
 		if forbidden {
 			Expect(err).To(MatchError(config.ErrForbidden))
 		} else {
@@ -68,7 +68,7 @@ var _ = Describe("A remote update", func() {
 	DescribeTable("edits only its own lines of the file", func(before, after string) {
 		file := fileWith(before)
 		live := config.NewLive(mustLoad(file).Config)
-		Expect(live.Update([]byte("enableTopicList=FALSE"))).To(Succeed())
+		Expect(live.Update([]byte("enableTopicList=FALSE"))).To(Equal("enableTopicList=false"))
 		Expect(os.ReadFile(file)).To(BeEquivalentTo(after))
 		Expect(mustLoad(file).Config).To(Equal(*live.Get()))
 	},
@@ -81,14 +81,14 @@ var _ = Describe("A remote update", func() {
 		file := fileWith("")
 		link := filepath.Join(GinkgoT().TempDir(), "link")
 		Expect(os.Symlink(file, link)).To(Succeed())
-		Expect(config.NewLive(mustLoad(link).Config).Update([]byte("enableTopicList=false"))).To(Succeed())
+		Expect(config.NewLive(mustLoad(link).Config).Update([]byte("enableTopicList=false"))).To(Equal("enableTopicList=false"))
 		Expect(os.ReadFile(file)).To(BeEquivalentTo("enableTopicList=false\n"))
 		Expect(os.Stat(file)).To(HaveField("Mode()", fs.FileMode(0o600)))
 	})
 
 	It("survives a restart in a store of its own", func() {
 		file, store := fileWith("enableTopicList=true"), "--configStorePath="+filepath.Join(GinkgoT().TempDir(), "new", "store")
-		Expect(config.NewLive(mustLoad(file, store).Config).Update([]byte("enableTopicList=false"))).To(Succeed())
+		Expect(config.NewLive(mustLoad(file, store).Config).Update([]byte("enableTopicList=false"))).To(Equal("enableTopicList=false"))
 		Expect(mustLoad(file, store).EnableTopicList).To(BeFalse())
 		Expect(os.ReadFile(file)).To(BeEquivalentTo("enableTopicList=true"))
 	})
@@ -97,7 +97,7 @@ var _ = Describe("A remote update", func() {
 		cfg := config.Default()
 		cfg.ConfigStorePath = filepath.Join(fileWith(""), "under-a-file")
 		live := config.NewLive(cfg)
-		Expect(live.Update([]byte("enableTopicList=false"))).To(MatchError(ContainSubstring("cannot be stored")))
+		Expect(live.Update([]byte("enableTopicList=false"))).Error().To(MatchError(ContainSubstring("cannot be stored")))
 		Expect(live.Get().EnableTopicList).To(BeTrue())
 	})
 })

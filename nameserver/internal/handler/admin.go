@@ -49,7 +49,9 @@ func (h *Handler) getConfig(c call) error {
 }
 
 func (h *Handler) updateConfig(c call) error {
-	if err := h.Config.Update(c.request.Body); err != nil {
+	applied, err := h.Config.Update(c.request.Body)
+	c.request.Fields.Set("changes", applied) // for the audit line, which must not quote the body
+	if err != nil {
 		return err
 	}
 	if h.Config.Get().ConfigStorePath == "" {

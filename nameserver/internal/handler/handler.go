@@ -90,7 +90,7 @@ var operations = map[protocol.Code]*operation{
 	protocol.DeleteKVConfig: {kind: "delete_kv", serve: (*Handler).deleteKV, waits: true, audited: []string{"namespace", "key"}},
 
 	protocol.GetConfig:    {kind: "get_config", serve: (*Handler).getConfig},
-	protocol.UpdateConfig: {kind: "update_config", serve: (*Handler).updateConfig, waits: true, audited: []string{}},
+	protocol.UpdateConfig: {kind: "update_config", serve: (*Handler).updateConfig, waits: true, audited: []string{"changes"}},
 }
 
 // Kinds names each request code that is served, for metrics.
@@ -119,9 +119,12 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 	case op.readsRoutes && h.IsCold():
 		h.withhold(c)
 	case op.waits:
-		conn.Later(request, reply, func(ctx context.Context, request, reply *protocol.Command) {
+		queued := conn.Later(request, reply, func(ctx context.Context, request, reply *protocol.Command) {
 			h.serve(call{conn, request, reply, ctx}, op, caller)
 		})
+		if !queued {
+			h.audit(c, op, caller)
+		}
 	default:
 		h.serve(c, op, caller)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/laxjson"
@@ -64,10 +65,16 @@ func (h *Handler) lookUp(c call) error {
 // forwardedField stops two servers that forward to each other.
 const forwardedField = "namesrvForwarded"
 
+var lookupFields = []string{"topic", "acceptStandardJsonOnly", "__ZONE_MODE", "__ZONE_NAME"}
+
 // forward replaces a miss with the route that the configured name servers have.
 func (h *Handler) forward(ctx context.Context, request, reply *protocol.Command) {
 	ctx, cancel := context.WithTimeout(ctx, forwardTimeout)
 	defer cancel()
+	// The caller's signature is for this server alone: another could replay it.
+	request.Fields = slices.DeleteFunc(request.Fields, func(field protocol.Field) bool {
+		return !slices.Contains(lookupFields, string(field.Key))
+	})
 	request.Fields.Set(forwardedField, "true")
 	if answer, err := h.Upstream.Call(ctx, request); err == nil && answer != nil {
 		reply.Code, reply.Remark, reply.Body = protocol.Success, "", answer.Body

@@ -117,6 +117,10 @@ func AppendString(dst []byte, text string) []byte {
 		switch {
 		case c == '"' || c == '\\':
 			dst = append(dst, '\\', byte(c))
+		case c == '\n':
+			dst = append(dst, '\\', 'n')
+		case c == '\t':
+			dst = append(dst, '\\', 't')
 		case c < ' ':
 			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
 		default:

@@ -2,13 +2,8 @@ package testbed
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
-	"syscall"
-
-	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -93,20 +88,4 @@ func (f *Fake) Codes() (codes []protocol.Code) {
 		codes = append(codes, request.Code)
 	}
 	return codes
-}
-
-// HungAddress takes connections, as a stopped process does, and never reads them.
-func HungAddress() string { return Listen().Addr().String() }
-
-// DeadAddress refuses connections. Its port is bound, so that no other program can come to answer there.
-func DeadAddress() string {
-	GinkgoHelper()
-	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(syscall.Close, socket)
-	err = syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}})
-	Expect(err).NotTo(HaveOccurred())
-	bound, err := syscall.Getsockname(socket)
-	Expect(err).NotTo(HaveOccurred())
-	return fmt.Sprint("127.0.0.1:", bound.(*syscall.SockaddrInet4).Port)
 }

@@ -26,6 +26,14 @@ func Rewrite(path, content string) {
 	Expect(os.Rename(path+".new", path)).To(Succeed())
 }
 
+// Content returns what a file holds.
+func Content(path string) string {
+	GinkgoHelper()
+	content, err := os.ReadFile(path)
+	Expect(err).NotTo(HaveOccurred())
+	return string(content)
+}
+
 // Account makes a replica require signatures, and know one account, whose access key is its role.
 func Account(role, secretKey string) Setting {
 	return func(config *nameserver.Config) {

@@ -4,60 +4,112 @@ package testbed
 
 import (
 	"context"
-	"net"
-	"net/netip"
+	"io"
 	"path/filepath"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 
 	"namesrv.dev/operator/nameserver"
 	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/internal/logging"
 )
 
 // Setting changes a replica's config.
 type Setting func(*nameserver.Config)
 
-// Replica is a real name server in this process.
+// Replica is a real name server in this process. Its ports and files outlast a restart.
 type Replica struct {
-	Address string
+	Address, HTTPAddress string
+	// Config is read at each start.
+	Config nameserver.Config
+	// Options are what Route and Routed connect with.
+	Options client.Options
 	// Stop ends it as SIGTERM does.
-	Stop   func()
-	config nameserver.Config
+	Stop func()
+
+	log *gbytes.Buffer
 }
 
-// StartReplica starts a replica that has no peers.
+// NewReplica returns a replica that is yet to be started.
+func NewReplica(settings ...Setting) *Replica {
+	GinkgoHelper()
+	r := &Replica{Config: nameserver.DefaultConfig(), log: gbytes.NewBuffer()}
+	r.Config.BindAddress, r.Config.ListenPort, r.Config.HTTPPort = "127.0.0.1", reservePort(), reservePort()
+	r.Address, r.HTTPAddress = loopback(r.Config.ListenPort), loopback(r.Config.HTTPPort)
+	r.Config.KVConfigPath = filepath.Join(GinkgoT().TempDir(), "kvConfig.json")
+	r.Config.TLSConfigFile, r.Config.ScanNotActiveBrokerInterval = "", 100
+	for _, set := range settings {
+		set(&r.Config)
+	}
+	return r
+}
+
+// StartReplica starts a replica.
 func StartReplica(settings ...Setting) *Replica {
 	GinkgoHelper()
-	r := &Replica{config: nameserver.DefaultConfig()}
-	r.config.BindAddress, r.config.ListenPort, r.config.HTTPPort = "127.0.0.1", 0, 0
-	r.config.KVConfigPath = filepath.Join(GinkgoT().TempDir(), "kvConfig.json")
-	for _, set := range settings {
-		set(&r.config)
-	}
+	r := NewReplica(settings...)
 	r.Start()
 	return r
 }
 
-// Start runs the replica again after Stop, on the same port and files.
+// NewSet returns replicas that have each other as peers, and are yet to be started.
+func NewSet(size int, settings ...Setting) (set []*Replica) {
+	GinkgoHelper()
+	var peers []string
+	for i := range size {
+		set = append(set, NewReplica(settings...))
+		peers = append(peers, set[i].HTTPAddress)
+	}
+	for _, r := range set {
+		Peers(peers...)(&r.Config)
+	}
+	return set
+}
+
+// StartSet starts replicas that have each other as peers.
+func StartSet(size int, settings ...Setting) []*Replica {
+	GinkgoHelper()
+	set := NewSet(size, settings...)
+	for _, r := range set {
+		r.Start()
+	}
+	return set
+}
+
+// Peers has a replica borrow from these HTTP addresses.
+func Peers(addresses ...string) Setting {
+	return func(config *nameserver.Config) { config.Peers = strings.Join(addresses, ";") }
+}
+
+// Addresses returns the remoting address of each replica.
+func Addresses(set []*Replica) (addresses []string) {
+	for _, r := range set {
+		addresses = append(addresses, r.Address)
+	}
+	return addresses
+}
+
+// Start runs the replica, and returns once it listens.
 func (r *Replica) Start() {
 	GinkgoHelper()
-	server, err := nameserver.New(r.config, GinkgoLogr)
+	server, err := nameserver.New(r.Config, logging.New(r.logWriter(), "text", "debug"))
 	Expect(err).NotTo(HaveOccurred())
 	r.Stop = Background(func(ctx context.Context) { Expect(server.Run(ctx)).To(Succeed()) })
 	Eventually(server.Listening()).Should(BeClosed())
-	r.Address = server.Addr()
-	r.config.ListenPort = int(netip.MustParseAddrPort(r.Address).Port())
 }
+
+func (r *Replica) logWriter() io.Writer { return io.MultiWriter(r.log, GinkgoWriter) }
 
 // Background runs work until the spec ends or stop is called. Either waits for work to return.
 func Background(work func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
-		defer GinkgoRecover()
 		defer close(done)
+		defer GinkgoRecover()
 		work(ctx)
 	}()
 	stop = func() {
@@ -66,15 +118,6 @@ func Background(work func(context.Context)) (stop func()) {
 	}
 	DeferCleanup(stop)
 	return stop
-}
-
-// Listen returns a listener on a free port.
-func Listen() net.Listener {
-	GinkgoHelper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func() { listener.Close() })
-	return listener
 }
 
 // Connect returns a client of some addresses.

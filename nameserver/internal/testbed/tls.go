@@ -3,6 +3,7 @@ package testbed
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
 	"net"
@@ -39,6 +40,18 @@ func (c Certificate) Enforce(cfg *nameserver.Config) {
 	cfg.TLSServerMode, cfg.TLSTestModeEnable = config.TLSEnforcing, false
 	cfg.TLSServerCertPath, cfg.TLSServerKeyPath = c.CertFile, c.KeyFile
 	cfg.TLSServerNeedClientAuth, cfg.TLSServerAuthClient, cfg.TLSServerTrustCertPath = config.ClientAuthRequire, true, c.CertFile
+}
+
+// ClientConfig trusts this certificate, and shows it.
+func (c Certificate) ClientConfig() *tls.Config {
+	GinkgoHelper()
+	pair, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
+	Expect(err).NotTo(HaveOccurred())
+	config := &tls.Config{ServerName: "127.0.0.1", RootCAs: x509.NewCertPool()}
+	config.RootCAs.AddCert(pair.Leaf)
+	// Certificates would hold back one that the server's authorities did not sign.
+	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
+	return config
 }
 
 // Flags are the command line's, for a replica that enforces this certificate.

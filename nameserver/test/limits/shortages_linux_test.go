@@ -1,0 +1,62 @@
+package limits_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	. "namesrv.dev/operator/nameserver/internal/testbed"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+var _ = Describe("The server survives running out of", func() {
+	It("file descriptors, and keeps some for probes and files in a flood of listenPort", func() {
+		server := serve(NewReplica(), "prlimit", "--nofile=128")
+		admin := Dial(server.Address)
+		flood := gather(server.Address, 300)
+		Eventually(server.Refusals("too_many_connections")).Should(BeNumerically(">", 200))
+		Expect(server.Get("/healthz")).To(Equal("200 ok\n"))
+		Expect(admin.Call(PutKV("key", "value"))).To(BeAccepted())
+		flood.leave()
+		Eventually(server.Metric("namesrv_connections")).Should(BeEquivalentTo(3))
+	})
+
+	It("file descriptors altogether, and recovers", func() {
+		server := serve(NewReplica(), "prlimit", "--nofile=128")
+		admin := Dial(server.Address)
+		Expect(admin.Call(PutKV("key", "old"))).To(BeAccepted())
+		flood := gather(server.HTTPAddress, 300)
+		Eventually(func() ([]os.DirEntry, error) {
+			return os.ReadDir(fmt.Sprintf("/proc/%d/fd", server.Command.Process.Pid))
+		}).Should(HaveLen(128))
+		Expect(admin.Call(PutKV("key", "newer"))).To(BeAnswered(protocol.SystemError, "too many open files"))
+		waiting := Dial(server.Address)
+		Eventually(server.Log("msg=Refused", "too many open files")).ShouldNot(BeEmpty())
+
+		flood.leave()
+		Expect(waiting.Call(Lookup("orders"))).To(BeAccepted())
+		Eventually(admin.Call).WithArguments(PutKV("key", "newer")).Should(BeAccepted())
+	})
+
+	It("disk under the key-value file, and recovers", func() {
+		replica := NewReplica()
+		dir := filepath.Dir(replica.Config.KVConfigPath)
+		// The disk is in a namespace of the server's own, which needs no root.
+		server := serve(replica, "unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=64k tmpfs "$0" && exec "$@"`, dir)
+		disk := fmt.Sprintf("/proc/%d/root%s/", server.Command.Process.Pid, dir)
+		admin := Dial(server.Address)
+		Expect(admin.Call(PutKV("key", "old"))).To(BeAccepted())
+		Expect(os.WriteFile(disk+"filler", make([]byte, mebibyte), 0o600)).To(MatchError(syscall.ENOSPC))
+
+		Expect(admin.Call(PutKV("key", "new"))).To(BeAnswered(protocol.SystemError, "no space left on device"))
+		Expect(admin.Call(Request(protocol.GetKVList, "namespace", "space"))).To(HaveField("Body", MatchJSON(`{"table":{"key":"old"}}`)))
+		Expect(Content(disk + "kvConfig.json")).To(MatchJSON(`{"configTable":{"space":{"key":"old"}}}`))
+
+		Expect(os.Remove(disk + "filler")).To(Succeed())
+		Expect(admin.Call(PutKV("key", "new"))).To(BeAccepted())
+	})
+})

@@ -1,0 +1,79 @@
+package restarts_test
+
+import (
+	"syscall"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"namesrv.dev/operator/nameserver/client"
+	. "namesrv.dev/operator/nameserver/internal/testbed"
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+var _ = Describe("A set", func() {
+	It("that was killed all at once gives no answer until every broker has had time to come back", func() {
+		replicas := startSet(shortPeriod)
+		a, b := replicas.register(Broker("a"), client.RegistrarOptions{}), replicas.register(Broker("b"), client.RegistrarOptions{})
+		for _, replica := range replicas {
+			Eventually(replica.Config.KVConfigPath + ".had-brokers").Should(BeAnExistingFile())
+		}
+
+		replicas.expectAnswers(Equal(replicas.route()), func() {
+			for _, replica := range replicas {
+				replica.Kill()
+			}
+			for _, replica := range replicas {
+				replica.Wait()
+			}
+			for _, replica := range replicas {
+				replica.Start()
+			}
+			cold := replicas[0]
+			Expect(cold.Get("/readyz")).To(Equal("503 cold\n"))
+			a(Broker("a"))
+
+			By("hanging up on clients")
+			for _, code := range []protocol.Code{protocol.GetRoute, protocol.GetClusterInfo, protocol.GetMemberGroup, protocol.GetAllTopics} {
+				asker := Dial(cold.Address)
+				asker.Send(With(BrokerRequest(code, "a"), "topic", "orders"))
+				asker.ExpectClosed()
+			}
+
+			By("losing no registration that follows a question on its connection")
+			broker := Dial(cold.Address)
+			broker.Send(BrokerRequest(protocol.GetMemberGroup, "b"), Registration("b"))
+			Expect(broker.Receive()).To(BeAccepted())
+			Expect(broker.Receive()).To(BeAnswered(protocol.SystemError, "not ready"))
+			Expect(broker.Call(Lookup("orders"))).To(BeAnswered(protocol.SystemError, "not ready"))
+			b(Broker("b"))
+		})
+	})
+
+	It("that loses the only replica its broker knows turns cold rather than empty", func() {
+		replicas := startSet(shortPeriod)
+		replicas[:1].register(Broker("a"), client.RegistrarOptions{Lease: 2 * time.Second, Heartbeat: 200 * time.Millisecond})
+		whole := replicas.route()
+		for _, replica := range replicas[1:] {
+			replica.Read(Equal(whole))
+		}
+		replicas[0].Stop()
+		for _, replica := range replicas[1:] {
+			Eventually(replica.Get).WithArguments("/readyz").Should(Equal("503 cold\n"))
+			Eventually(replica.Log("Broker left", "reason=lenders_gone")).Should(HaveLen(1))
+		}
+	})
+
+	It("serves on, and restarts, while one replica is frozen; and that one catches up", func() {
+		replicas := startSet()
+		replicas[:2].register(Broker("a"), client.RegistrarOptions{})
+		whole := replicas.route()
+		replicas[2].Signal(syscall.SIGSTOP)
+		replicas[:2].expectAnswers(Equal(whole), func() { replicas[:2].roll(syscall.SIGKILL) })
+
+		replicas[:2].register(Broker("b"), client.RegistrarOptions{})
+		replicas[2].Signal(syscall.SIGCONT)
+		Expect(replicas.route().Brokers).To(HaveLen(2))
+	})
+})
