@@ -76,9 +76,9 @@ func build(root string, config *v1.ConfigFile) (v1.Image, error) {
 }
 
 // archive leaves out owners, times and modes, which vary with the builder's account and umask.
-// Symbolic links to files are followed.
+// Only /tmp is writable. Symbolic links to files are followed.
 func archive(root fs.FS) ([]byte, error) {
-	const readAndRunByAll = 0o755
+	const readAndRunByAll, sharedScratch = 0o755, 0o1777
 	var buffer bytes.Buffer
 	writer := tar.NewWriter(&buffer)
 	err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
@@ -86,7 +86,11 @@ func archive(root fs.FS) ([]byte, error) {
 			return err
 		}
 		if entry.IsDir() {
-			return writer.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: path + "/", Mode: readAndRunByAll})
+			directory := tar.Header{Typeflag: tar.TypeDir, Name: path + "/", Mode: readAndRunByAll}
+			if path == "tmp" {
+				directory.Mode = sharedScratch
+			}
+			return writer.WriteHeader(&directory)
 		}
 		content, err := fs.ReadFile(root, path)
 		if err != nil {

@@ -1,0 +1,89 @@
+package e2e_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+const (
+	topic = "orders"
+	// toolbox is the pod that clients run in.
+	toolbox = "toolbox"
+	// ownBrokerConfig leaves out the stores that would make a broker large and busy.
+	ownBrokerConfig = "brokerName=%s\nmappedFileSizeCommitLog=16777216\ntimerWheelEnable=false\nautoCreateTopicEnable=false\n"
+)
+
+// startPeer starts a shell script in a pod that knows only the address ConfigMap.
+func (s site) startPeer(name, script string) {
+	GinkgoHelper()
+	s.apply(fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata: {name: %s, labels: {%s: peer}}
+spec:
+  terminationGracePeriodSeconds: 1
+  securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+  affinity: # on one node, so that another can be drained
+    podAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        - {topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {%[2]s: peer}}}
+  containers:
+    - name: main
+      image: %s
+      command: [sh, -c, %q]
+      env: [{name: HOME, value: /tmp}]
+      envFrom: [{configMapRef: {name: demo-addresses}}]
+      securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+`, name, suiteLabel, peersImage, script))
+}
+
+func (s site) startToolbox() {
+	GinkgoHelper()
+	s.startPeer(toolbox, "exec sleep 3600")
+	s.awaitPod(toolbox)
+}
+
+// broker is a stock Java broker.
+type broker struct {
+	name string
+	// config holds lines of broker.conf; the shell expands variables in them.
+	config []string
+	// prepare is a line of shell to run first.
+	prepare string
+}
+
+func (s site) startBroker(b broker) {
+	GinkgoHelper()
+	config := fmt.Sprintf(ownBrokerConfig, b.name) + strings.Join(b.config, "\n")
+	s.startPeer(b.name, "cat >/tmp/broker.conf <<END\n"+config+"\nEND\n"+b.prepare+"\nexec sh mqbroker -c /tmp/broker.conf")
+}
+
+// serveTopic gives the replicas one broker with the topic, and starts the toolbox.
+func (s site) serveTopic(replicas ...string) {
+	GinkgoHelper()
+	s.startBroker(broker{name: "broker-a"})
+	s.startToolbox()
+	s.awaitBrokers(replicas, firstHand("broker-a"))
+	s.createTopic(topic, replicas...)
+}
+
+// createTopic creates it on every broker, and waits until the replicas route it.
+func (s site) createTopic(name string, replicas ...string) {
+	GinkgoHelper()
+	Eventually(s.exec).WithArguments(toolbox, "sh", "mqadmin", "updateTopic", "-c", "DefaultCluster", "-t", name).
+		Should(ContainSubstring("success"))
+	for _, replica := range replicas {
+		Eventually(s.cli).WithArguments(replica, "route", name).ShouldNot(BeEmpty())
+	}
+}
+
+// expectStored has a stock Java consumer read the bodies PREFIX0 to PREFIX(count-1).
+func (s site) expectStored(prefix string, count int) {
+	GinkgoHelper()
+	Expect(s.exec(toolbox, "sh", "tools.sh", "Messages", "receive", topic, strconv.Itoa(count), prefix)).
+		To(ContainSubstring("received %d", count))
+}

@@ -1,0 +1,94 @@
+package e2e_test
+
+import (
+	"fmt"
+	"io"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+)
+
+// traffic is a program of peers/ that keeps asking or sending, and prints the outcome of each attempt.
+type traffic struct {
+	name    string
+	input   io.Closer
+	session *gexec.Session
+}
+
+// startTraffic returns once an attempt has succeeded.
+func (s site) startTraffic(name, pod string, command ...string) traffic {
+	GinkgoHelper()
+	remote := exec.Command("kubectl", s.kubectlArgs(append([]string{"exec", "--stdin", pod, "--"}, command...)...)...)
+	input, err := remote.StdinPipe()
+	Expect(err).NotTo(HaveOccurred())
+	session, err := gexec.Start(remote, nil, GinkgoWriter)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { session.Kill() })
+
+	t := traffic{name, input, session}
+	t.awaitSuccess("")
+	return t
+}
+
+// startLookups asks each server of the list for the topic, which so many brokers hold.
+func (s site) startLookups(list string, brokers int) traffic {
+	GinkgoHelper()
+	return s.startTraffic("lookups", toolbox, "probe", "lookups", list, topic, strconv.Itoa(brokers))
+}
+
+func (s site) startGoProducers(source, prefix string) traffic {
+	GinkgoHelper()
+	return s.startTraffic("Go producers", toolbox, "probe", "produce", source, topic, prefix)
+}
+
+func (t traffic) attempts(outcome, containing string) (lines []string) {
+	for line := range strings.Lines(string(t.session.Out.Contents())) {
+		if strings.HasPrefix(line, outcome+" ") && strings.Contains(line, containing) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// timeOf reads the time from a line of the probe.
+func timeOf(attempt string) time.Time {
+	GinkgoHelper()
+	at, err := time.Parse(time.RFC3339Nano, strings.Fields(attempt)[1])
+	Expect(err).NotTo(HaveOccurred())
+	return at
+}
+
+// awaitSuccess waits for one more successful attempt whose line holds the text.
+func (t traffic) awaitSuccess(containing string) {
+	GinkgoHelper()
+	before := len(t.attempts("ok", containing))
+	Eventually(func() bool {
+		Expect(t.session).NotTo(gexec.Exit(), t.name)
+		t.expectNothingWrong()
+		return len(t.attempts("ok", containing)) > before
+	}).Should(BeTrue(), "%s: no success", t.name)
+}
+
+func (t traffic) expectNothingWrong() {
+	GinkgoHelper()
+	Expect(t.attempts("wrong", "")).To(BeEmpty(), t.name)
+}
+
+type tally struct{ OK, Unanswered int }
+
+// finish fails on any wrong answer. Attempts that met a refused or closed connection are only counted.
+func (t traffic) finish() tally {
+	GinkgoHelper()
+	t.awaitSuccess("")
+	Expect(t.input.Close()).To(Succeed())
+	Eventually(t.session).Should(gexec.Exit(0))
+	t.expectNothingWrong()
+	counts := tally{len(t.attempts("ok", "")), len(t.attempts("unanswered", ""))}
+	AddReportEntry(t.name, fmt.Sprintf("%d succeeded, %d met a refused or closed connection, none was wrong", counts.OK, counts.Unanswered))
+	return counts
+}
