@@ -20,6 +20,9 @@ type NameServer struct {
 // KVFile returns the path of its key-value file, unless kvConfigPath was set.
 func (s *NameServer) KVFile() string { return filepath.Join(s.Dir, "namesrv", "kvConfig.json") }
 
+// ConfigFile returns the path of its properties, for a server whose arguments end in "-c FILE", as Java's do.
+func (s *NameServer) ConfigFile() string { return s.argv[len(s.argv)-1] }
+
 // AddressList returns the value of NAMESRV_ADDR for some servers.
 func AddressList(servers ...*NameServer) string {
 	var addrs []string

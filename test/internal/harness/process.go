@@ -130,6 +130,17 @@ func (p *Process) Output() string {
 	return string(output)
 }
 
+// Logs returns its output, and the log files that RocketMQ 5.x writes.
+func (p *Process) Logs() string {
+	logs := p.Output()
+	files, _ := filepath.Glob(filepath.Join(p.Dir, "logs", "rocketmqlogs", "*.log")) // the pattern is valid
+	for _, file := range files {
+		log, _ := os.ReadFile(file) // gone only once the lab is closed
+		logs += string(log)
+	}
+	return logs
+}
+
 func (p *Process) awaitExit() error {
 	select {
 	case <-p.exited:
