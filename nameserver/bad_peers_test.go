@@ -47,15 +47,15 @@ var _ = Describe("A replica", func() {
 		expectToServeAlone(StartReplica(Peers(peer()), func(c *nameserver.Config) { c.MaxFrameBytes = 1 << 20 }), cause)
 	},
 		Entry("is down", DeadAddress, "connection refused"),
-		Entry("is a web site", saying("<html>"), "bad report"),
+		Entry("is a web site", saying("<html>"), "bad bulletin"),
 		Entry("is another JSON service", saying(`{"status":"ok"}`), "not from a name server"),
-		Entry("sends an impossible report", saying(`{"boot":"x","state":"warm","groups":[{"name":"b"}]}`), "has no members"),
+		Entry("sends an impossible bulletin", saying(`{"boot":"x","state":"warm","groups":[{"name":"b"}]}`), "has no members"),
 		Entry("sends too much", saying(strings.Repeat(" ", 2<<20)), "too large"),
 		Entry("is a remoting port", func() string { return StartReplica().Address }, ""),
 		Entry("has no peers itself", func() string { return StartReplica().HTTPAddress }, "HTTP 404"),
 		Entry("has a secret", func() string { return stranger(peerSecret("a-secret-of-another-set")) }, "HTTP 403"),
 		Entry("redirects to one with routes", func() string {
-			return webServer(http.RedirectHandler("http://"+stranger()+"/v1/peer/report", http.StatusFound).ServeHTTP)
+			return webServer(http.RedirectHandler("http://"+stranger()+"/v1/peer/bulletin", http.StatusFound).ServeHTTP)
 		}, "HTTP 302"),
 	)
 

@@ -134,7 +134,7 @@ var _ = Describe("TLS", func() {
 		showRoutes := Or(ContainSubstring("orders"), ContainSubstring(addressA))
 
 		It("lets no route out of the HTTP port in the clear", func() {
-			for _, path := range []string{"/", "/?topic=orders", "/v1/peer/report", "/v1/peer/topics?group=a"} {
+			for _, path := range []string{"/", "/?topic=orders", "/v1/peer/bulletin", "/v1/peer/topics?group=a"} {
 				Expect(lender.Get(path)).To(And(HavePrefix("403 "), Not(showRoutes)), path)
 			}
 			for _, path := range []string{"/healthz", "/readyz", "/metrics", "/v1/summary"} {
@@ -145,7 +145,7 @@ var _ = Describe("TLS", func() {
 		It("shows the status page to a client with a certificate, and lends it nothing", func() {
 			site := "https://" + lender.HTTPAddress
 			Expect(lender.Fetch(site)).To(showRoutes)
-			Expect(lender.Fetch(site + "/v1/peer/report")).To(HavePrefix("403 "))
+			Expect(lender.Fetch(site + "/v1/peer/bulletin")).To(HavePrefix("403 "))
 			lender.Options.TLS = verifyNothing
 			Expect(lender.Fetch(site)).Error().To(HaveOccurred())
 		})

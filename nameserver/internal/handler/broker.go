@@ -94,7 +94,7 @@ func (h *Handler) registerBody(request *protocol.Command, r *route.Registration)
 	}
 	cfg := h.Config.Get()
 	source, err := registration.Open(request, registration.Limits{
-		InflatedBytes: cfg.MaxInflatedBytes, Nesting: cfg.MaxNesting, NameBytes: cfg.MaxNameBytes,
+		InflatedBytes: cfg.MaxInflatedBytes, Nesting: cfg.MaxNesting, NameBytes: cfg.MaxNameBytes, Topics: cfg.MaxTopics,
 	})
 	if err != nil {
 		return route.Master{}, err

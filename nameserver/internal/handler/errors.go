@@ -2,6 +2,7 @@ package handler
 
 import (
 	"errors"
+	"fmt"
 
 	"namesrv.dev/operator/nameserver/internal/config"
 	"namesrv.dev/operator/nameserver/internal/kv"
@@ -12,8 +13,14 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
+// maxPlainBodyBytes bounds the bodies that are no registration, which decode to many times their size.
+const maxPlainBodyBytes = 256 << 10
+
+var errBodyTooLarge = fmt.Errorf("only a registration may have a body of over %d bytes", maxPlainBodyBytes)
+
 // limits names the errors that count as refusals.
 var limits = map[transport.Reason]error{
+	"body_too_large":     errBodyTooLarge,
 	"inflated_too_large": registration.ErrInflatedTooLarge,
 	"name_too_long":      registration.ErrNameTooLong,
 	"nested_too_deep":    laxjson.ErrTooDeep,

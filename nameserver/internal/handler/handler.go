@@ -116,6 +116,8 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 	caller, allowed := h.authorize(c, op)
 	switch {
 	case !allowed:
+	case len(request.Body) > maxPlainBodyBytes && request.Code != protocol.RegisterBroker:
+		c.fail(errBodyTooLarge)
 	case op.readsRoutes && h.IsCold():
 		h.withhold(c)
 	case op.waits:

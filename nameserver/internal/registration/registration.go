@@ -6,6 +6,7 @@
 package registration
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -24,7 +25,7 @@ var (
 var errUnknownTable = errors.New("not the known topic table")
 
 // Limits bound what a body may hold.
-type Limits struct{ InflatedBytes, Nesting, NameBytes int }
+type Limits struct{ InflatedBytes, Nesting, NameBytes, Topics int }
 
 // Body is what a registration says. Topic names share memory with the bytes it was read from.
 type Body struct {
@@ -125,7 +126,7 @@ func (d *decoder) addTopic(topic route.Topic) error {
 	if d.body.Topics = append(d.body.Topics, topic); len(d.body.Topics)%topicsBetweenPauses == 0 {
 		d.pause()
 	}
-	return d.checkName(len(topic.Name))
+	return cmp.Or(d.checkCount(len(d.body.Topics)), d.checkName(len(topic.Name)))
 }
 
 func (d *decoder) addMapping(topic string, mapping protocol.Mapping) error {
@@ -133,7 +134,8 @@ func (d *decoder) addMapping(topic string, mapping protocol.Mapping) error {
 		d.body.Mappings = map[string]protocol.Mapping{}
 	}
 	d.body.Mappings[topic] = mapping
-	return d.checkName(max(len(topic), len(mapping.Topic), len(mapping.BrokerName), len(mapping.Scope)))
+	longest := max(len(topic), len(mapping.Topic), len(mapping.BrokerName), len(mapping.Scope))
+	return cmp.Or(d.checkCount(len(d.body.Mappings)), d.checkName(longest))
 }
 
 // maxFilterServers is far above the handful that a broker runs. Every route repeats the list.
@@ -148,6 +150,14 @@ func (d *decoder) readFilterServers(r *laxjson.Reader) {
 		}
 		r.Check(d.checkName(len(server)))
 	}
+}
+
+// checkCount stops a table that could never fit before it has all been decoded.
+func (d *decoder) checkCount(topics int) error {
+	if topics > d.limits.Topics {
+		return fmt.Errorf("%w: maxTopics is %d", route.ErrTooManyTopics, d.limits.Topics)
+	}
+	return nil
 }
 
 func (d *decoder) checkName(size int) error {

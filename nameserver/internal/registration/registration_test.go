@@ -15,7 +15,7 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-var limits = Limits{InflatedBytes: 1 << 20, Nesting: 32, NameBytes: 100}
+var limits = Limits{InflatedBytes: 1 << 20, Nesting: 32, NameBytes: 100, Topics: 100_000}
 
 func open(body []byte, version protocol.Version) (Source, error) {
 	return Open(&protocol.Command{Version: version, Body: body}, limits)

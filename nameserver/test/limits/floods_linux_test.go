@@ -54,14 +54,19 @@ var _ = Describe("The server survives", func() {
 	It("millions of nested brackets", func() {
 		brackets := `{"x":` + strings.Repeat("[", 8_000_000)
 		expectEach(4, WithBody(Registration("deep"), brackets), "nested too deeply")
-		expectEach(4, WithBody(Request(protocol.RegisterTopic, "topic", "deep"), brackets), "nested too deeply")
-		expectEach(4, WithBody(BrokerRequest(protocol.QueryDataVersion, "deep"), brackets), "nested too deeply")
+		expectEach(4, WithBody(Request(protocol.RegisterTopic, "topic", "deep"), brackets[:200_000]), "nested too deeply")
+		expectEach(4, WithBody(BrokerRequest(protocol.QueryDataVersion, "deep"), brackets[:200_000]), "nested too deeply")
 		Expect(server.Refusals("nested_too_deep")()).To(BeEquivalentTo(12))
 	})
 
 	It("a registration of millions of topics", func() {
 		table := `{"topicConfigSerializeWrapper":{"topicConfigTable":{` + strings.Repeat(`t:{topicName:"t"},`, 3_000_000) + "}}}"
 		expectEach(2, WithBody(Registration("wide"), table), "maxTopics")
+	})
+
+	It("an admin's topic on millions of brokers", func() {
+		route := `{"queueDatas":[` + strings.Repeat("{},", 15_000_000) + "]}"
+		expectEach(2, WithBody(Request(protocol.RegisterTopic, "topic", "wide"), route), "only a registration")
 	})
 
 	DescribeTable("connections that announce a huge frame and stall", func(connections, sent int, holdMemory bool) {

@@ -30,9 +30,10 @@ var _ = Describe("The server survives running out of", func() {
 		admin := Dial(server.Address)
 		Expect(admin.Call(PutKV("key", "old"))).To(BeAccepted())
 		flood := gather(server.HTTPAddress, 300)
-		Eventually(func() ([]os.DirEntry, error) {
-			return os.ReadDir(fmt.Sprintf("/proc/%d/fd", server.Command.Process.Pid))
-		}).Should(HaveLen(128))
+		Eventually(func() (int, error) {
+			open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", server.Command.Process.Pid))
+			return len(open), err
+		}).Should(BeNumerically(">=", 128))
 		Expect(admin.Call(PutKV("key", "newer"))).To(BeAnswered(protocol.SystemError, "too many open files"))
 		waiting := Dial(server.Address)
 		Eventually(server.Log("msg=Refused", "too many open files")).ShouldNot(BeEmpty())

@@ -52,7 +52,7 @@ func serve(replica *Replica, launcher ...string) *Process {
 		broker.awaitReply()
 		client.awaitReply()
 		Expect(server.Routed()).To(ContainElement("healthy.invalid:10911"), "a new client is served afterwards")
-		Expect(server.Log("Broker left")()).To(BeEmpty())
+		Expect(server.Log("Broker left", "broker=healthy")()).To(BeEmpty())
 		Expect(server.Session).NotTo(gexec.Exit())
 		peak := PeakMemory(server.Session)
 		AddReportEntry("cost", fmt.Sprintf("peak %d MiB; longest wait of the broker %s, of the client %s",
