@@ -7,6 +7,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/client-go/util/cert"
+
+	"namesrv.dev/operator/test/internal/harness"
 )
 
 var _ = Describe("The production sample, with TLS and credentials", Ordered, Label("slow"), func() {
@@ -65,7 +67,7 @@ stringData:
 		const useTLS = "export JAVA_OPT_EXT=-Dtls.enable=true"
 		s.startBroker(broker{name: "unsigned", prepare: useTLS})
 		s.startBroker(broker{name: "trusted", prepare: useTLS,
-			config: []string{`innerClientAuthenticationCredentials={"accessKey":"brokers","secretKey":"broker-secret"}`}})
+			config: []string{harness.BrokerKey("broker-secret")}})
 		Eventually(s.try).WithArguments("", "logs", "unsigned").Should(ContainSubstring("boot success"))
 
 		for _, replica := range threeReplicas {

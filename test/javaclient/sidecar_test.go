@@ -25,7 +25,7 @@ var _ = Describe("The sidecar", func() {
 		inPod := harness.Java{
 			NameServers: harness.Loopback(port),
 			Properties:  []string{"tls.enable=true"},
-			Config:      []string{`innerClientAuthenticationCredentials={"accessKey":"brokers","secretKey":"the-secret"}`},
+			Config:      []string{harness.BrokerKey("the-secret")},
 		}
 		broker, err := lab.Broker(inPod)
 		Expect(err).NotTo(HaveOccurred())

@@ -48,7 +48,8 @@ var _ = Describe("A broker's way to register", func() {
 	It("can be topic by topic, with the server dropping what the broker deletes", func() {
 		server := must(lab.NameServer("--deleteTopicWithBrokerRegistration=true"))
 		table := observe(server)
-		broker := startBroker(server.Addr, "enableSingleTopicRegister=true", "registerNameServerPeriod=10000")
+		// Without its timer wheel, a broker cannot delete a topic.
+		broker := startBroker(server.Addr, "enableSingleTopicRegister=true", "registerNameServerPeriod=10000", "timerWheelEnable=true")
 		createTopic("kept", 2, broker)
 		createTopic("deleted", 2, broker)
 		createTopic("kept", 3, broker)

@@ -30,10 +30,6 @@ func startGuarded(args ...string) *harness.NameServer {
 	return must(lab.NameServer(append(args, "--credentialsFile="+must(lab.WriteFile("credentials.yaml", accounts)))...))
 }
 
-func brokerKey(secretKey string) string {
-	return fmt.Sprintf(`innerClientAuthenticationCredentials={"accessKey":"brokers","secretKey":%q}`, secretKey)
-}
-
 var _ = Describe("A server with credentials", func() {
 	BeforeEach(openLab)
 
@@ -42,7 +38,7 @@ var _ = Describe("A server with credentials", func() {
 		table := observe(open)
 		broker := must(lab.Broker(harness.Java{
 			NameServers: harness.AddressList(open, closed), Properties: inZone,
-			Config: []string{brokerKey("secret-of-brokers"), "enableSingleTopicRegister=true", "enableSlaveActingMaster=true", "skipPreOnline=true"},
+			Config: []string{harness.BrokerKey("secret-of-brokers"), "enableSingleTopicRegister=true", "enableSlaveActingMaster=true", "skipPreOnline=true"},
 		}))
 		createTopic("orders", 4, broker)
 		Eventually(table.holders).WithArguments("orders").Should(Equal(addresses{"broker-a": {0: broker.Addr}}))
@@ -73,8 +69,8 @@ var _ = Describe("A server with credentials", func() {
 			Expect(observe(enforcing).brokers()).To(BeEmpty())
 		},
 		Entry("that does not sign", Label("slow"), harness.V5, "must be signed"),
-		Entry("with a wrong key", harness.V5, "does not match", brokerKey("wrong")),
-		Entry("of 4.9.7, which cannot sign", Label("slow"), harness.V4, "must be signed", brokerKey("secret-of-brokers")),
+		Entry("with a wrong key", harness.V5, "does not match", harness.BrokerKey("wrong")),
+		Entry("of 4.9.7, which cannot sign", Label("slow"), harness.V4, "must be signed", harness.BrokerKey("secret-of-brokers")),
 	)
 
 	DescribeTable("takes mqadmin's writes only with an admin's key",

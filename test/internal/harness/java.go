@@ -143,3 +143,10 @@ func (l *Lab) javaProcess(java Java, program string, args ...string) (*Process, 
 	}
 	return process, nil
 }
+
+// BrokerKey returns the lines of config that make a 5.x broker sign as the account "brokers".
+// It does not start with a key alone, which it also stores as a user of its own.
+func BrokerKey(secretKey string) string {
+	return fmt.Sprintf(`innerClientAuthenticationCredentials={"accessKey":"brokers","secretKey":%q}`, secretKey) +
+		"\nauthenticationMetadataProvider=org.apache.rocketmq.auth.authentication.provider.LocalAuthenticationMetadataProvider"
+}
