@@ -49,6 +49,19 @@ var _ = Describe("A deliberate difference in the routes:", func() {
 			return s.ids("broker-a")
 		})
 
+	differs("A broker that has lost its id to another leaves, and the group has no master",
+		outcomes{java: "perm 4", ours: "perm 6"},
+		func(s session) string {
+			old, successor := newBroker("east", "broker-a", 1, "T", "U"), newBroker("east", "broker-a", 1, "T", "U")
+			successor.actingMaster = true
+			s.do(old.registration())
+			s.do(successor.registration())
+			s.do(request(protocol.AddWritePerm, "brokerName", "broker-a"))
+			s.do(old.unregistration())
+			s.settle()
+			return fmt.Sprint("perm ", s.route("T").Queues[0].Perm)
+		})
+
 	differs("A broker registers just after it unregistered",
 		outcomes{java: "was lost", ours: "never lost"},
 		func(s session) string {

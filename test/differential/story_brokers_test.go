@@ -137,9 +137,10 @@ func (s *story) restart() {
 
 func (s *story) unregister() {
 	m := s.anyMember()
+	wasMember := s.isMember(m)
 	s.send(m.link, m.unregistration())
 	s.caller.java.settle()
-	s.noteDeparture(m)
+	s.noteDeparture(m, wasMember)
 }
 
 func (s *story) disconnect() {
@@ -162,11 +163,12 @@ func (s *story) reconnect() {
 }
 
 func (s *story) closeLink(m *member) {
+	wasMember := s.isMember(m)
 	m.link.java.Close()
 	m.link.ours.Close()
 	s.caller.java.awaitGone(m.broker)
 	s.caller.ours.awaitGone(m.broker)
-	s.noteDeparture(m)
+	s.noteDeparture(m, wasMember)
 }
 
 func (s *story) heartbeat() {
@@ -260,10 +262,24 @@ func (s *story) noteMappings(m *member, topics []string) {
 	}
 }
 
-func (s *story) noteDeparture(m *member) {
-	if len(s.caller.java.members(m.group)) == 0 {
+func (s *story) noteDeparture(m *member, wasMember bool) {
+	group := s.caller.java.clusterInfo().Brokers[m.group]
+	if len(group.Addresses) == 0 {
 		s.avoidStaleMapping(m.group)
+	} else if !wasMember {
+		s.avoidWipeByStranger(group)
 	}
+}
+
+// avoidWipeByStranger wipes both servers where Java alone may have, for a broker that was no longer in the group.
+func (s *story) avoidWipeByStranger(group protocol.BrokerGroup) {
+	if group.ActingMaster && group.Addresses[protocol.MasterID] == "" {
+		s.send(s.caller, request(protocol.WipeWritePerm, "brokerName", group.Name))
+	}
+}
+
+func (s *story) isMember(m *member) bool {
+	return slices.Contains(slices.Collect(maps.Values(s.caller.java.members(m.group))), m.addr)
 }
 
 // avoidStaleMapping moves on to a new static topic when a group loses the old one: Java would keep its mapping.

@@ -22,7 +22,9 @@ var _ = Describe("Our server in the place of one of two Java ones", Label("slow"
 		both := harness.AddressList(replaced, other)
 		var current, old *harness.Server
 		together(
-			func() { current = startBroker(both, "registerNameServerPeriod=10000", harness.BrokerKey("that nobody checks")) },
+			func() {
+				current = startBroker(both, "registerNameServerPeriod=10000", harness.BrokerKey("that nobody checks"))
+			},
 			func() { old = startOldBroker(both, "registerNameServerPeriod=10000", "brokerName=broker-b") },
 		)
 		createTopic("orders", 4, current, old)

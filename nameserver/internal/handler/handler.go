@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,6 +39,7 @@ type Handler struct {
 	Options
 	started   time.Time
 	decoding  decoding
+	bulkyTurn sync.Mutex
 	goingAway atomic.Bool
 	closing   atomic.Bool
 }
@@ -57,6 +59,8 @@ type operation struct {
 	serve func(*Handler, call) error
 	// readsRoutes is set if an incomplete table would make the answer wrong.
 	readsRoutes bool
+	// bulky is set if the reply can take long to build. Such requests take turns, or a crowd of them would starve lookups.
+	bulky bool
 	// waits is set if it goes to a disk or over the network.
 	waits bool
 	// audited lists the fields to log. It is non-nil for an admin's write.
@@ -72,12 +76,12 @@ var operations = map[protocol.Code]*operation{
 	protocol.GetRoute:                  {kind: "get_route", serve: (*Handler).lookUp, readsRoutes: true},
 	protocol.GetClusterInfo:            {kind: "get_cluster_info", serve: (*Handler).clusterInfo, readsRoutes: true},
 	protocol.GetMemberGroup:            {kind: "get_member_group", serve: (*Handler).memberGroup, readsRoutes: true},
-	protocol.GetAllTopics:              {kind: "list_topics", serve: (*Handler).listTopics, readsRoutes: true},
-	protocol.GetTopicsByCluster:        {kind: "list_topics", serve: (*Handler).listClusterTopics, readsRoutes: true},
-	protocol.GetSystemTopics:           {kind: "list_topics", serve: (*Handler).listSystemTopics, readsRoutes: true},
-	protocol.GetUnitTopics:             {kind: "list_topics", serve: listFlagged(unit, unit), readsRoutes: true},
-	protocol.GetHasUnitSubTopics:       {kind: "list_topics", serve: listFlagged(unitSub, unitSub), readsRoutes: true},
-	protocol.GetHasUnitSubUnunitTopics: {kind: "list_topics", serve: listFlagged(unit|unitSub, unitSub), readsRoutes: true},
+	protocol.GetAllTopics:              {kind: "list_topics", serve: (*Handler).listTopics, readsRoutes: true, bulky: true},
+	protocol.GetTopicsByCluster:        {kind: "list_topics", serve: (*Handler).listClusterTopics, readsRoutes: true, bulky: true},
+	protocol.GetSystemTopics:           {kind: "list_topics", serve: (*Handler).listSystemTopics, readsRoutes: true, bulky: true},
+	protocol.GetUnitTopics:             {kind: "list_topics", serve: listFlagged(unit, unit), readsRoutes: true, bulky: true},
+	protocol.GetHasUnitSubTopics:       {kind: "list_topics", serve: listFlagged(unitSub, unitSub), readsRoutes: true, bulky: true},
+	protocol.GetHasUnitSubUnunitTopics: {kind: "list_topics", serve: listFlagged(unit|unitSub, unitSub), readsRoutes: true, bulky: true},
 
 	protocol.WipeWritePerm: {kind: "wipe_write_perm", serve: (*Handler).wipeWritePerm, audited: []string{"brokerName"}},
 	protocol.AddWritePerm:  {kind: "add_write_perm", serve: (*Handler).addWritePerm, audited: []string{"brokerName"}},
@@ -85,7 +89,7 @@ var operations = map[protocol.Code]*operation{
 	protocol.RegisterTopic: {kind: "register_topic", serve: (*Handler).registerTopic, audited: []string{"topic"}},
 
 	protocol.GetKVConfig:    {kind: "get_kv", serve: (*Handler).getKV},
-	protocol.GetKVList:      {kind: "list_kv", serve: (*Handler).listKV},
+	protocol.GetKVList:      {kind: "list_kv", serve: (*Handler).listKV, bulky: true},
 	protocol.PutKVConfig:    {kind: "put_kv", serve: (*Handler).putKV, waits: true, audited: []string{"namespace", "key"}},
 	protocol.DeleteKVConfig: {kind: "delete_kv", serve: (*Handler).deleteKV, waits: true, audited: []string{"namespace", "key"}},
 
@@ -133,6 +137,10 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 }
 
 func (h *Handler) serve(c call, op *operation, caller caller) {
+	if op.bulky {
+		h.bulkyTurn.Lock()
+		defer h.bulkyTurn.Unlock()
+	}
 	if err := op.serve(h, c); err != nil {
 		c.fail(err)
 	}

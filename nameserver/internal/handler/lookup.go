@@ -125,7 +125,11 @@ func listFlagged(mask, want int32) func(*Handler, call) error {
 }
 
 func encodeTopicList(topics []string, brokerAddr string) []byte {
-	body := []byte{'{'}
+	size := len(brokerAddr) + len(`{"brokerAddr":"","topicList":[]}`)
+	for _, topic := range topics {
+		size += len(topic) + len(`"",`)
+	}
+	body := append(make([]byte, 0, size), '{')
 	if brokerAddr != "" {
 		body = append(laxjson.AppendString(append(body, `"brokerAddr":`...), brokerAddr), ',')
 	}

@@ -19,7 +19,7 @@ var plain, word = func() (plain, word [256]bool) {
 }()
 
 // span returns the position of the first byte from pos on that is not in the class.
-func span(data []byte, pos int, class *[256]bool) int {
+func span[Text string | []byte](data Text, pos int, class *[256]bool) int {
 	for pos < len(data) && class[data[pos]] {
 		pos++
 	}
@@ -112,8 +112,9 @@ func ValidUTF8(text []byte) []byte {
 // client decodes no escapes in addresses.
 func AppendString(dst []byte, text string) []byte {
 	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	for _, c := range text {
+	simple := span(text, 0, &plain)
+	dst = append(append(dst, '"'), text[:simple]...)
+	for _, c := range text[simple:] {
 		switch {
 		case c == '"' || c == '\\':
 			dst = append(dst, '\\', byte(c))

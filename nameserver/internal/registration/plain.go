@@ -2,12 +2,8 @@ package registration
 
 import (
 	"namesrv.dev/operator/nameserver/internal/laxjson"
-	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/protocol"
 )
-
-// defaultQueues stands in for whatever a topic leaves out.
-var defaultQueues = route.Queues{Read: 16, Write: 16, Perm: protocol.PermRead | protocol.PermWrite}
 
 func (d *decoder) readBody(r *laxjson.Reader) {
 	for key := range r.Object() {
@@ -47,29 +43,11 @@ func (d *decoder) readTopics(r *laxjson.Reader) {
 	}
 	start := r.Offset()
 	d.body.Topics = d.body.Topics[:0]
+	var seen stencils
 	for range r.Object() {
-		r.Check(d.addTopic(readTopic(r)))
+		r.Check(d.addTopic(seen.readTopic(r)))
 	}
 	d.fingerprint(rest[:r.Offset()-start])
-}
-
-func readTopic(r *laxjson.Reader) route.Topic {
-	topic := route.Topic{Queues: defaultQueues}
-	for key := range r.Object() {
-		switch string(key) {
-		case "topicName":
-			topic.Name = r.Bytes()
-		case "readQueueNums":
-			topic.Queues.Read = r.Int32()
-		case "writeQueueNums":
-			topic.Queues.Write = r.Int32()
-		case "perm":
-			topic.Queues.Perm = protocol.Perm(r.Int32())
-		case "topicSysFlag":
-			topic.Queues.SysFlag = r.Int32()
-		}
-	}
-	return topic
 }
 
 func (d *decoder) readMappings(r *laxjson.Reader) {
