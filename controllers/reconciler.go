@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
@@ -56,6 +57,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		err = p.report(ctx, before, err)
 	}
 	switch {
+	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		return reconcile.Result{}, nil // the NameServer is about to go with it
 	case lostRace(err):
 		return reconcile.Result{RequeueAfter: retrySoon}, nil
 	case err != nil:

@@ -19,10 +19,13 @@ spec:
           command:
             - sh
             - -ec
+            # mqadmin exits with 0 when it fails, so the Job is retried by what it printed.
             - |
               sh mqadmin updateTopic -c DefaultCluster -t greetings -r 1 -w 1
               sh mqadmin sendMessage -t greetings -p hello
-              sh mqadmin consumeMessage -t greetings
+              received=$(sh mqadmin consumeMessage -t greetings)
+              echo "$received"
+              case $received in *hello*) ;; *) exit 1 ;; esac
           envFrom:
             - configMapRef: {name: demo-addresses}
           securityContext:

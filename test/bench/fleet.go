@@ -104,7 +104,7 @@ func (f *fleet) registerInTurn() error {
 	return nil
 }
 
-// registerAtOnce builds every body first. The pause lets this process's lookups run between the sends.
+// registerAtOnce builds every body first, and returns the function that sends them.
 func registerAtOnce(brokers []*broker) func() error {
 	var requests []*protocol.Command
 	for _, b := range brokers {
@@ -114,7 +114,6 @@ func registerAtOnce(brokers []*broker) func() error {
 		var sending errgroup.Group
 		for i, b := range brokers {
 			sending.Go(func() error { return b.send(requests[i]) })
-			time.Sleep(100 * time.Microsecond)
 		}
 		return sending.Wait()
 	}

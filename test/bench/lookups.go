@@ -105,40 +105,6 @@ func (c *clients) flood(inFlight int, length time.Duration) (int, error) {
 	return int(answered.Load()), err
 }
 
-// waits are latencies, from the shortest.
-type waits []time.Duration
-
-func (w waits) quantile(q float64) float64 { return w[int(q*float64(len(w)-1))].Seconds() }
-
-// paceDuring sends lookups at a fixed rate while work runs. Each one's wait counts from when it
-// was due, so a stall is charged to every lookup that it delays.
-func (c *clients) paceDuring(perSecond int, work func() error) (waits, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	var (
-		running errgroup.Group
-		done    atomic.Bool
-		all     waits
-	)
-	running.Go(func() error {
-		defer done.Store(true)
-		return work()
-	})
-	for i, due := 0, time.Now(); !done.Load() && ctx.Err() == nil; i, due = i+1, due.Add(time.Second/time.Duration(perSecond)) {
-		time.Sleep(time.Until(due))
-		running.Go(func() error {
-			err := c.lookUp(ctx, c.conns[i%len(c.conns)])
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			all = append(all, time.Since(due))
-			return err
-		})
-	}
-	err := running.Wait()
-	slices.Sort(all)
-	return all, err
-}
-
 // lookUpOnEach has every connection ask once.
 func (c *clients) lookUpOnEach() error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -56,6 +56,7 @@ func main() {
 	only := pflag.StringSlice("only", names, "The sections to run.")
 	chart := pflag.String("chart", "", "Draw the comparison with Java in this SVG file.")
 	floor := pflag.String("floor", "", "Be the floor server, on this address.")
+	probe := pflag.String("probe", "", "Time lookups for another run, as this JSON says.")
 	pflag.BoolVar(&b.withJava, "java", true, "Measure the Java server too.")
 	pflag.DurationVar(&b.window, "window", 3*time.Second, "How long each round of a measure lasts.")
 	pflag.DurationVar(&b.soakTime, "soak", 10*time.Minute, "How long the soak lasts.")
@@ -64,6 +65,12 @@ func main() {
 
 	if *floor != "" {
 		log.Fatal(serveFloor(*floor))
+	}
+	if *probe != "" {
+		if err := runProbe(*probe); err != nil {
+			log.Fatal(err)
+		}
+		return
 	}
 	err := b.run(names, *only)
 	b.report.print(os.Stdout)
@@ -100,7 +107,7 @@ func moveToLoadCore() error {
 		return fmt.Errorf("the benchmark needs taskset and two cores: %w: %s", err, output)
 	}
 	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(400) // its own collections would show as the servers' latency
+	debug.SetGCPercent(400) // so that it keeps the servers busy
 	return nil
 }
 

@@ -110,17 +110,3 @@ func (f *fleet) checkApplied(b *broker) error {
 	}
 	return err
 }
-
-// latencyDuring returns a quantile of the waits of paced lookups.
-func (f *fleet) latencyDuring(quantile float64, perSecond int, work func() error) (float64, error) {
-	clients, err := f.clients(clientCount)
-	if err != nil {
-		return 0, err
-	}
-	defer clients.close()
-	waits, err := clients.paceDuring(perSecond, work)
-	if err != nil {
-		return 0, err
-	}
-	return waits.quantile(quantile), nil
-}

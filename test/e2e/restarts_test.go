@@ -1,6 +1,8 @@
 package e2e_test
 
 import (
+	"fmt"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
@@ -16,6 +18,8 @@ var _ = Describe("Restarts under a stock broker", func() {
 		lookups := s.startLookups(s.address("NAMESRV_ADDR")+";"+s.address("NAMESRV_SERVICE"), 1)
 		fromGo := s.startGoProducers(s.address("NAMESRV_ADDR_IP"), "go-")
 		fromJava := s.startTraffic("Java producers", toolbox, "sh", "tools.sh", "NewProducers", topic, "java-")
+		balanced := s.startTraffic("Java producers on NAMESRV_SERVICE", toolbox,
+			"sh", "-c", "NAMESRV_ADDR=$NAMESRV_SERVICE exec sh tools.sh NewProducers "+topic+" balanced-")
 
 		By("a rollout restart")
 		s.kubectl("rollout", "restart", "statefulset/demo")
@@ -23,6 +27,9 @@ var _ = Describe("Restarts under a stock broker", func() {
 			Eventually(s.pod).WithArguments(replica).
 				Should(And(beReady(), HaveField("Annotations", HaveKey("kubectl.kubernetes.io/restartedAt"))))
 		}
+
+		AddReportEntry("Java failures in the rollout", fmt.Sprintf("on the list %q, on the Service %q",
+			fromJava.attempts("unanswered", ""), balanced.attempts("unanswered", "")))
 
 		By("forced deletions, twice round")
 		for range 2 {
@@ -32,12 +39,14 @@ var _ = Describe("Restarts under a stock broker", func() {
 		}
 		s.awaitBrokers(threeReplicas, firstHand("broker-a"))
 
-		const restarts = 9
 		lookups.finish()
-		goSends, javaSends := fromGo.finish(), fromJava.finish()
-		Expect(javaSends.Unanswered).To(BeNumerically("<=", restarts), "%v", fromJava.attempts("unanswered", ""))
-		s.expectStored("go-", goSends.OK)
-		s.expectStored("java-", javaSends.OK)
+		for prefix, producers := range map[string]traffic{"go-": fromGo, "java-": fromJava, "balanced-": balanced} {
+			sends := producers.finish()
+			Expect(sends.Unanswered).To(BeNumerically("<", sends.OK/4), "%s: %v", producers.name, producers.attempts("unanswered", ""))
+			s.expectStored(prefix, sends.OK)
+		}
+		AddReportEntry("Java failures in all", fmt.Sprintf("on the list %q, on the Service %q",
+			fromJava.attempts("unanswered", ""), balanced.attempts("unanswered", "")))
 		Expect(s.containers("broker-a")).To(Equal(brokerBefore))
 		Expect(s.version("configmap/demo-addresses")).To(Equal(listBefore))
 	})

@@ -3,9 +3,7 @@ package handler
 import (
 	"encoding/json"
 	"errors"
-	"runtime"
 	"strconv"
-	"sync"
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/registration"
@@ -20,13 +18,6 @@ const (
 
 	orderTopicNamespace = "ORDER_TOPIC_CONFIG"
 )
-
-// decoding lets one body at a time be inflated or decoded. That bounds the memory of a
-// whole fleet registering at once, and the work that stands between a lookup and a core.
-type decoding struct {
-	sync.Mutex
-	topics sync.Pool
-}
 
 func (h *Handler) register(c call) error {
 	r, err := h.readRegistrationHeader(c)
@@ -109,15 +100,15 @@ func (h *Handler) registerBody(request *protocol.Command, r *route.Registration)
 		h.decoding.Lock()
 		defer h.decoding.Unlock()
 	}
-	topics, reused := h.decoding.topics.Get().(*[]route.Topic)
+	topics, reused := h.spareTopics.Get().(*[]route.Topic)
 	if !reused {
 		topics = new([]route.Topic)
 	}
-	body, err := source.Decode(*topics, runtime.Gosched)
+	body, err := source.Decode(*topics, h.decoding.breathe)
 	if err != nil {
 		return route.Master{}, err
 	}
-	defer h.decoding.topics.Put(&body.Topics)
+	defer h.spareTopics.Put(&body.Topics)
 	defer clear(body.Topics) // their names point into the frame
 	return h.record(r, &body)
 }

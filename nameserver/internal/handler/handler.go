@@ -37,11 +37,12 @@ type Options struct {
 // Handler answers a name server's requests.
 type Handler struct {
 	Options
-	started   time.Time
-	decoding  decoding
-	bulkyTurn sync.Mutex
-	goingAway atomic.Bool
-	closing   atomic.Bool
+	started     time.Time
+	decoding    turn // of registrations
+	listing     turn // of bulky replies
+	spareTopics sync.Pool
+	goingAway   atomic.Bool
+	closing     atomic.Bool
 }
 
 // New returns a handler. Its needWaitForService time starts now.
@@ -59,7 +60,7 @@ type operation struct {
 	serve func(*Handler, call) error
 	// readsRoutes is set if an incomplete table would make the answer wrong.
 	readsRoutes bool
-	// bulky is set if the reply can take long to build. Such requests take turns, or a crowd of them would starve lookups.
+	// bulky is set if the reply can take long to build.
 	bulky bool
 	// waits is set if it goes to a disk or over the network.
 	waits bool
@@ -138,8 +139,8 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 
 func (h *Handler) serve(c call, op *operation, caller caller) {
 	if op.bulky {
-		h.bulkyTurn.Lock()
-		defer h.bulkyTurn.Unlock()
+		h.listing.Lock()
+		defer h.listing.Unlock()
 	}
 	if err := op.serve(h, c); err != nil {
 		c.fail(err)

@@ -3,27 +3,17 @@ package handler
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"namesrv.dev/operator/nameserver/internal/laxjson"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-// The bits of a topic's system flag.
-const (
-	unit    = 1
-	unitSub = 2
-)
-
 // forwardTimeout leaves a Java client, which waits 3 s, time to get the miss.
 const forwardTimeout = 2 * time.Second
-
-var errDisabled = errors.New("disable")
 
 // WaitsForService reports whether lookups are still refused under needWaitForService.
 func (h *Handler) WaitsForService() bool {
@@ -79,59 +69,4 @@ func (h *Handler) forward(ctx context.Context, request, reply *protocol.Command)
 	if answer, err := h.Upstream.Call(ctx, request); err == nil && answer != nil {
 		reply.Code, reply.Remark, reply.Body = protocol.Success, "", answer.Body
 	}
-}
-
-func (h *Handler) clusterInfo(c call) error {
-	c.reply.Body = h.Routes.AppendClusterInfo(c.reply.Body)
-	return nil
-}
-
-func (h *Handler) memberGroup(c call) error {
-	f := h.fields(c)
-	c.reply.Body = h.Routes.AppendMemberGroup(c.reply.Body, f.name("clusterName"), f.name("brokerName"))
-	return f.err
-}
-
-func (h *Handler) listTopics(c call) error {
-	if !h.Config.Get().EnableAllTopicList {
-		return errDisabled
-	}
-	c.reply.Body = encodeTopicList(h.Routes.Topics(), "")
-	return nil
-}
-
-func (h *Handler) listClusterTopics(c call) error {
-	if !h.Config.Get().EnableTopicList {
-		return errDisabled
-	}
-	f := h.fields(c)
-	c.reply.Body = encodeTopicList(h.Routes.TopicsOfCluster(f.text("cluster")), "")
-	return f.err
-}
-
-func (h *Handler) listSystemTopics(c call) error {
-	c.reply.Body = encodeTopicList(h.Routes.SystemTopics())
-	return nil
-}
-
-func listFlagged(mask, want int32) func(*Handler, call) error {
-	return func(h *Handler, c call) error {
-		if !h.Config.Get().EnableTopicList {
-			return errDisabled
-		}
-		c.reply.Body = encodeTopicList(h.Routes.TopicsFlagged(mask, want), "")
-		return nil
-	}
-}
-
-func encodeTopicList(topics []string, brokerAddr string) []byte {
-	size := len(brokerAddr) + len(`{"brokerAddr":"","topicList":[]}`)
-	for _, topic := range topics {
-		size += len(topic) + len(`"",`)
-	}
-	body := append(make([]byte, 0, size), '{')
-	if brokerAddr != "" {
-		body = append(laxjson.AppendString(append(body, `"brokerAddr":`...), brokerAddr), ',')
-	}
-	return append(laxjson.AppendStrings(append(body, `"topicList":`...), topics), '}')
 }

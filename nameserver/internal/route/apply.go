@@ -76,16 +76,16 @@ func (t *Table) applyTopics(m *member, r *Registration, plan topicPlan, now time
 }
 
 func (t *Table) visitTopics(g *group, topics []Topic, plan topicPlan) {
-	pass, shapes := t.topics.newPass(), shapes{}
+	pass, shapes, current := t.topics.newPass(), shapes{}, new(topic)
 	for _, reported := range topics {
 		if plan.rules.readOnly {
 			reported.Queues.Perm &^= protocol.PermWrite
 		}
-		topic := t.topics.ensure(reported.Name)
-		topic.namedBy = pass
-		old, exists := topic.settingOn(g)
+		current = t.topics.ensureAfter(current, reported.Name)
+		current.namedBy = pass
+		old, exists := current.settingOn(g)
 		if setting := plan.settle(old, exists, reported.Queues); setting != old {
-			topic.put(g, shapes.of(setting))
+			current.put(g, shapes.of(setting))
 		}
 	}
 	if plan.rules.prune {

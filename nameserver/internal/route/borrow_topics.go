@@ -54,14 +54,14 @@ func (t *Table) Adopt(want Want, lent *LentTopics) (adopted bool, err error) {
 		return false, t.errTooManyTopics()
 	}
 
-	pass, shapes := t.topics.newPass(), shapes{}
+	pass, shapes, current := t.topics.newPass(), shapes{}, new(topic)
 	for _, batch := range lent.Batches {
 		batch.Setting.borrowed = true
 		handle := shapes.of(batch.Setting)
 		for _, named := range topics[:len(batch.Names)] {
-			topic := t.topics.ensure(named.Name)
-			topic.namedBy = pass
-			topic.put(g, handle)
+			current = t.topics.ensureAfter(current, named.Name)
+			current.namedBy = pass
+			current.put(g, handle)
 		}
 		topics = topics[len(batch.Names):]
 	}

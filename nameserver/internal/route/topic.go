@@ -67,6 +67,8 @@ type topic struct {
 	hash    uint64
 	// namedBy is the last pass that named this topic: a set that needs no memory of its own.
 	namedBy pass
+	// next followed this topic when it was last named. Brokers keep their order, so it is a good guess.
+	next *topic
 }
 
 type pass uint64
@@ -124,6 +126,15 @@ func (x *topicIndex) ensure(name []byte) *topic {
 	return t
 }
 
+// ensureAfter is ensure for the name that follows previous in a list. It mostly spares the map,
+// whose every read misses the processor's cache.
+func (x *topicIndex) ensureAfter(previous *topic, name []byte) *topic {
+	if guess := previous.next; guess == nil || len(guess.entries) == 0 || guess.name != string(name) {
+		previous.next = x.ensure(name)
+	}
+	return previous.next
+}
+
 // drop takes g out of those of its topics that match, and forgets the topics that are left empty.
 func (x *topicIndex) drop(g *group, matches func(*topic) bool) {
 	g.topics = slices.DeleteFunc(g.topics, func(t *topic) bool {
@@ -135,6 +146,7 @@ func (x *topicIndex) drop(g *group, matches func(*topic) bool) {
 		g.dropMapping(t.name)
 		if t.entries = slices.Delete(t.entries, i, i+1); len(t.entries) == 0 {
 			delete(x.byName, t.name)
+			t.next = nil // or one guess could keep a whole list alive
 		}
 		return true
 	})

@@ -40,11 +40,15 @@ public class NewProducers {
             System.out.println("ok " + body);
             return true;
         } catch (Exception e) {
-            System.out.println("unanswered " + e.toString().lines().findFirst().orElse(""));
+            System.out.println("unanswered " + rootOf(e).getClass().getSimpleName());
             return false;
         } finally {
             producer.shutdown();
         }
+    }
+
+    private static Throwable rootOf(Throwable failure) {
+        return failure.getCause() == null ? failure : rootOf(failure.getCause());
     }
 
     private static void awaitEndOfInput() {
