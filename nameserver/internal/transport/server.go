@@ -140,6 +140,10 @@ func (s *Server) admit(ctx context.Context, socket net.Conn) *Conn {
 		_ = socket.Close()
 		return nil
 	}
+	if tcp, ok := socket.(*net.TCPConn); ok {
+		// The kernel would hold megabytes for a peer that does not read, and charge them to the container.
+		_ = tcp.SetWriteBuffer(smallReply)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++

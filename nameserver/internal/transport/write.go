@@ -36,9 +36,7 @@ func (b *batch) release() {
 	// They point into the frame, which may be huge.
 	clear(b.request.Fields)
 	b.request.Body = nil
-	if cap(b.out) <= 2*smallReply {
-		batches.Put(b)
-	}
+	batches.Put(b)
 }
 
 func (s *Server) hasRoomFor(bytes int) bool {
@@ -67,7 +65,9 @@ func (c *Conn) flush(batch *batch) {
 	if len(out) == 0 {
 		return
 	}
-	batch.out = out[:0]
+	if batch.out = out[:0]; cap(out) > 2*smallReply {
+		batch.out = nil // it counts against no limit once it is written
+	}
 	c.server.unsent.Add(int64(len(out)))
 	defer c.server.unsent.Add(-int64(len(out)))
 
