@@ -2,7 +2,6 @@ package realpeers_test
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing/fstest"
