@@ -83,7 +83,7 @@ bench: build ## Compare with the Java name server; ARGS adds flags
 
 fuzz: ## Run every fuzz target for FUZZTIME
 	@git grep -o '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's|/[^/]*:func||' | while read -r package target; do \
-		echo "$$package $$target"; go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+		echo "$$package $$target"; go test ./$$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit; \
 	done
 
 ##@ Check

@@ -166,7 +166,7 @@ func (c *console) describeAccountCommands() {
 	c.itIn(harness.V4, "updateAclConfig, updateGlobalWhiteAddr, getAclConfig, clusterAclConfigVersion, deleteAclConfig", func() {
 		c.expect("updateAclConfig -c DefaultCluster -a account -s secret-key", "to BROKER success")
 		c.expect("updateGlobalWhiteAddr -c DefaultCluster -g 127.0.0.1,127.0.0.2", "to BROKER success")
-		c.expect("getAclConfig -c DefaultCluster", `127\.0\.0\.2.* accessKey = account`)
+		c.expect("getAclConfig -c DefaultCluster", `127\.0\.0\.2.* accessKey : account`)
 		c.expect("clusterAclConfigVersion -c DefaultCluster", "DefaultCluster broker-a .*BROKER")
 		c.expect("deleteAclConfig -c DefaultCluster -a account", "BROKER success")
 	})
