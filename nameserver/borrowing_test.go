@@ -15,10 +15,10 @@ import (
 const borrowed = `namesrv_brokers{origin="borrowed"}`
 
 // stock registers a broker with some replicas, and not again within a spec.
-func stock(broker client.Broker, replicas ...*Replica) (*client.Registrar, *client.Client) {
+func stock(broker client.Broker, replicas ...*Replica) *client.Registrar {
 	GinkgoHelper()
 	connections := Connect(client.Options{}, Addresses(replicas)...)
-	return Register(connections, broker, client.RegistrarOptions{Period: time.Hour}), connections
+	return Register(connections, broker, client.RegistrarOptions{Period: time.Hour})
 }
 
 func expectRouted(set []*Replica, addresses ...string) {
@@ -40,7 +40,7 @@ var _ = Describe("A set of replicas", func() {
 	It("grows from 1 to 3 and 5, and shrinks again, with a broker that knows only the first", func(ctx context.Context) {
 		set, broker := NewSet(5, peerSecret("a-secret-of-this-set")), Broker("a")
 		set[0].Start()
-		registrar, _ := stock(broker, set[0])
+		registrar := stock(broker, set[0])
 		whole, err := set[0].Route("orders")
 		Expect(err).NotTo(HaveOccurred())
 		var readers []*Reader

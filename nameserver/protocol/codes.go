@@ -49,6 +49,8 @@ const (
 type Version int32
 
 // The releases at which the protocol changed.
+//
+//nolint:revive // named as upstream names them; digits run together without the underscores
 const (
 	// V3_0_11 wrapped the registration body.
 	V3_0_11 Version = 37

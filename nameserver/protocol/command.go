@@ -86,6 +86,6 @@ func (f Fields) Bool(key string) bool {
 
 // Set gives a field its value.
 func (f *Fields) Set(key, value string) {
-	others := slices.DeleteFunc(*f, func(field Field) bool { return string(field.Key) == key })
-	*f = append(others, Field{[]byte(key), []byte(value)})
+	*f = slices.DeleteFunc(*f, func(field Field) bool { return string(field.Key) == key })
+	*f = append(*f, Field{[]byte(key), []byte(value)})
 }

@@ -18,25 +18,25 @@ import (
 var _ = Describe("Both servers", func() {
 	Describe("read the frames of other clients", func() {
 		alike("with a newline after the header, and a negative opaque", "opaque -7 code 17", func(s session) string {
-			return s.sendRaw(frame(protocol.JSON, `{"code":105,"extFields":{"topic":"T"},"language":"CPP","opaque":-7,"version":333}`+"\n", ""))
+			return s.sendRaw(frame(protocol.JSON, `{"code":105,"extFields":{"topic":"T"},"language":"CPP","opaque":-7,"version":333}`+"\n"))
 		})
 		alike("with an unknown language and unknown members", "code 17", func(s session) string {
-			return s.sendRaw(frame(protocol.JSON, `{"code":105,"extFields":{"topic":"T","bname":"x"},"language":"ZIG","more":[{}],"opaque":1}`, ""))
+			return s.sendRaw(frame(protocol.JSON, `{"code":105,"extFields":{"topic":"T","bname":"x"},"language":"ZIG","more":[{}],"opaque":1}`))
 		})
 		alike("with a number as a field's value", "topic: 12", func(s session) string {
-			return s.sendRaw(frame(protocol.JSON, `{"code":105,"extFields":{"topic":12},"opaque":1}`, ""))
+			return s.sendRaw(frame(protocol.JSON, `{"code":105,"extFields":{"topic":12},"opaque":1}`))
 		})
 		alike("skipping a reply that nobody asked for, and a one-way request that fails", "opaque 3", func(s session) string {
 			return s.sendRaw(slices.Concat(
-				frame(protocol.JSON, `{"code":0,"flag":1,"opaque":1}`, ""),
-				frame(protocol.JSON, `{"code":4711,"flag":2,"opaque":2}`, ""),
-				frame(protocol.JSON, `{"code":206,"opaque":3}`, "")))
+				frame(protocol.JSON, `{"code":0,"flag":1,"opaque":1}`),
+				frame(protocol.JSON, `{"code":4711,"flag":2,"opaque":2}`),
+				frame(protocol.JSON, `{"code":206,"opaque":3}`)))
 		})
 	})
 
 	Describe("close the connection", func() {
-		alike("of an unknown header encoding", "closed", func(s session) string { return s.sendRaw(frame(9, `{"code":106}`, "")) })
-		alike("of a header that is no JSON", "closed", func(s session) string { return s.sendRaw(frame(protocol.JSON, `{"code":`, "")) })
+		alike("of an unknown header encoding", "closed", func(s session) string { return s.sendRaw(frame(9, `{"code":106}`)) })
+		alike("of a header that is no JSON", "closed", func(s session) string { return s.sendRaw(frame(protocol.JSON, `{"code":`)) })
 		alike("of a string that runs past a binary header", "closed", func(s session) string {
 			command := withBody(lookup("T"), []byte("body"))
 			command.Encoding = protocol.Binary

@@ -63,7 +63,10 @@ func sortJSON(text string) string {
 }
 
 var _ = DescribeTable("The comparison of bodies",
-	func(a, b string, alike bool) { Expect(sortJSON(a) == sortJSON(b)).To(Equal(alike)) },
+	func(a, b string, alike bool) {
+		same := sortJSON(a) == sortJSON(b)
+		Expect(same).To(Equal(alike))
+	},
 	Entry("ignores order", `{"a":[1,{2:"x",1:"y"}],"b":"],"}`, `{"b":"],","a":[{1:"y",2:"x"},1]}`, true),
 	Entry("sees the quoting of keys", `{0:"a"}`, `{"0":"a"}`, false),
 	Entry("sees escapes", `["/"]`, `["\/"]`, false),

@@ -13,8 +13,9 @@ import (
 	"namesrv.dev/operator/test/internal/harness"
 )
 
-func (s session) ids(group string) string {
-	return fmt.Sprint("ids ", slices.Sorted(maps.Keys(s.members(group))))
+// ids lists the members of broker-a.
+func (s session) ids() string {
+	return fmt.Sprint("ids ", slices.Sorted(maps.Keys(s.members("broker-a"))))
 }
 
 var _ = Describe("A deliberate difference in the routes:", func() {
@@ -46,7 +47,7 @@ var _ = Describe("A deliberate difference in the routes:", func() {
 			dial(s.server).do(b.registration())
 			s.do(b.unregistration())
 			s.settle()
-			return s.ids("broker-a")
+			return s.ids()
 		})
 
 	differs("A broker that has lost its id to another leaves, and the group has no master",
@@ -107,7 +108,7 @@ var _ = Describe("A deliberate difference in the routes:", func() {
 			s.do(b.registration())
 			b.group = "broker-b"
 			s.do(b.registration())
-			return s.ids("broker-a")
+			return s.ids()
 		})
 
 	differs("A first registration is refused for having one topic",
@@ -124,7 +125,7 @@ var _ = Describe("A deliberate difference in the routes:", func() {
 			s.do(master.registration(), slave.registration())
 			slave.id, slave.zone = 0, "z2"
 			s.do(slave.registration())
-			return fmt.Sprintf("%s in zone %q", s.ids("broker-a"), s.clusterInfo().Brokers["broker-a"].Zone)
+			return fmt.Sprintf("%s in zone %q", s.ids(), s.clusterInfo().Brokers["broker-a"].Zone)
 		})
 
 	differs("A static topic is deleted, or its broker leaves, and the name is used again",

@@ -50,7 +50,7 @@ var _ = Describe("A deliberate difference on the wire:", func() {
 		outcomes{java: `^code 0 code 0 .* ids \[-1 0\]`, ours: `^code 1 .*heartbeatTimeoutMillis.* code 1 .*negative.* ids \[\]`},
 		func(s session) string {
 			return s.ask(with(newBroker("east", "broker-a", 0).registration(), "heartbeatTimeoutMillis", "soon")) + " " +
-				s.ask(newBroker("east", "broker-a", -1).registration()) + " " + s.ids("broker-a")
+				s.ask(newBroker("east", "broker-a", -1).registration()) + " " + s.ids()
 		})
 
 	differs("A body cannot be read",

@@ -92,8 +92,8 @@ func (s session) sendRaw(data []byte) string {
 }
 
 // frame puts any header in a frame.
-func frame(encoding protocol.Encoding, header, body string) []byte {
-	data := binary.BigEndian.AppendUint32(nil, uint32(4+len(header)+len(body)))
+func frame(encoding protocol.Encoding, header string) []byte {
+	data := binary.BigEndian.AppendUint32(nil, uint32(4+len(header)))
 	data = binary.BigEndian.AppendUint32(data, uint32(encoding)<<24|uint32(len(header)))
-	return append(append(data, header...), body...)
+	return append(data, header...)
 }

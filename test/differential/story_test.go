@@ -87,8 +87,8 @@ func (s *story) play() {
 	Expect(s.sent).To(HaveLen(24), "a story sends all 23 request codes, and an unknown one")
 }
 
-// send compares the two servers' replies to one request, and returns Java's.
-func (s *story) send(from link, command *protocol.Command) *protocol.Command {
+// send compares the two servers' replies to one request.
+func (s *story) send(from link, command *protocol.Command) {
 	GinkgoHelper()
 	s.sent[command.Code]++
 	command.Encoding = pick(s, protocol.JSON, protocol.Binary)
@@ -102,7 +102,6 @@ func (s *story) send(from link, command *protocol.Command) *protocol.Command {
 		Fail(fmt.Sprintf("request: version %d %s\nJava:    %s\nours:    %s", command.Version, describe(command), want, got))
 	}
 	Expect(header(ourReply)).To(Equal(header(javaReply)), "header of the reply to %d", command.Code)
-	return javaReply
 }
 
 func header(reply *protocol.Command) string {

@@ -39,7 +39,7 @@ func kubectl(args ...string) string {
 	return must(try("", "kubectl", kubectlArgs(args...)...))
 }
 
-func helm(args ...string) string {
+func helm(args ...string) {
 	GinkgoHelper()
-	return must(try("", "helm", append(args, "--kube-context", kubeContext, "--namespace", operatorNamespace)...))
+	must(try("", "helm", append(args, "--kube-context", kubeContext, "--namespace", operatorNamespace)...))
 }

@@ -69,7 +69,7 @@ var _ = Describe("Installing", Ordered, Serial, Label("slow"), func() {
 		ignored.open()
 		kubectl("label", "namespace", applications.namespace, v1alpha1.AcceptAddressesLabel+"=true")
 		uninstallOperator()
-		installChart(chart, "watchNamespaces={"+watched.namespace+","+applications.namespace+"}", "clusterDomain=cluster.local")
+		installChart("watchNamespaces={"+watched.namespace+","+applications.namespace+"}", "clusterDomain=cluster.local")
 
 		ignored.applyNameServer("{}")
 		watched.serve("{replicas: 1, copyAddressesTo: [" + applications.namespace + "]}")

@@ -62,6 +62,12 @@ func (s site) address(key string) string {
 	return addresses[key]
 }
 
+// addressesVersion changes with every write to the address list.
+func (s site) addressesVersion() string {
+	GinkgoHelper()
+	return s.kubectl("get", "configmap/demo-addresses", "-o", "jsonpath={.metadata.resourceVersion}")
+}
+
 // replicaAddresses is the address list of so many replicas, whether or not they exist.
 func (s site) replicaAddresses(count int) string {
 	addresses := make([]string, count)

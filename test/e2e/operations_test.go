@@ -18,24 +18,24 @@ var _ = Describe("Operations under lookups", Ordered, Serial, Label("slow"), fun
 	}
 
 	BeforeAll(func() {
-		installChart(chart)
+		installChart()
 		s.open()
 		suspended.open()
 		s.serve("{}")
 		suspended.serve("{replicas: 1}")
 		suspended.applyNameServer("{replicas: 1, suspend: true}")
 		s.serveTopic(threeReplicas...)
-		listBefore = s.version("configmap/demo-addresses")
+		listBefore = s.addressesVersion()
 	})
 
-	BeforeEach(func() { lookups = s.startLookups(s.address("NAMESRV_ADDR"), 1) })
+	BeforeEach(func() { lookups = s.startLookups(s.address("NAMESRV_ADDR")) })
 
 	AfterEach(func() {
 		for _, replica := range threeReplicas {
 			lookups.awaitSuccess(replica)
 		}
 		lookups.finish()
-		Expect(s.version("configmap/demo-addresses")).To(Equal(listBefore))
+		Expect(s.addressesVersion()).To(Equal(listBefore))
 	})
 
 	It("give no wrong answer while a node is drained", func() {
@@ -56,7 +56,7 @@ var _ = Describe("Operations under lookups", Ordered, Serial, Label("slow"), fun
 
 	It("give no wrong answer through a chart upgrade whose operator is killed in mid-rollout", func() {
 		_, tag := splitImage(nextImage)
-		installChart(chart, "image.tag="+tag)
+		installChart("image.tag=" + tag)
 		Eventually(s.pod).WithArguments("demo-2").Should(runningImage(nextImage))
 		Expect(s.pod("demo-0")).To(runningImage(image), "one replica at a time")
 

@@ -13,9 +13,9 @@ var _ = Describe("Restarts under a stock broker", func() {
 		s.open()
 		s.serve("{}")
 		s.serveTopic(threeReplicas...)
-		listBefore := s.version("configmap/demo-addresses")
+		listBefore := s.addressesVersion()
 		brokerBefore := s.containers("broker-a")
-		lookups := s.startLookups(s.address("NAMESRV_ADDR")+";"+s.address("NAMESRV_SERVICE"), 1)
+		lookups := s.startLookups(s.address("NAMESRV_ADDR") + ";" + s.address("NAMESRV_SERVICE"))
 		fromGo := s.startGoProducers(s.address("NAMESRV_ADDR_IP"), "go-")
 		fromJava := s.startTraffic("Java producers", toolbox, "sh", "tools.sh", "NewProducers", topic, "java-")
 		balanced := s.startTraffic("Java producers on NAMESRV_SERVICE", toolbox,
@@ -48,7 +48,7 @@ var _ = Describe("Restarts under a stock broker", func() {
 		AddReportEntry("Java failures in all", fmt.Sprintf("on the list %q, on the Service %q",
 			fromJava.attempts("unanswered", ""), balanced.attempts("unanswered", "")))
 		Expect(s.containers("broker-a")).To(Equal(brokerBefore))
-		Expect(s.version("configmap/demo-addresses")).To(Equal(listBefore))
+		Expect(s.addressesVersion()).To(Equal(listBefore))
 	})
 })
 
@@ -58,8 +58,8 @@ var _ = Describe("The loss of all pods", func() {
 		s.open()
 		s.serve("{}")
 		s.serveTopic(threeReplicas...)
-		listBefore := s.version("configmap/demo-addresses")
-		lookups := s.startLookups(s.address("NAMESRV_ADDR"), 1)
+		listBefore := s.addressesVersion()
+		lookups := s.startLookups(s.address("NAMESRV_ADDR"))
 
 		s.forceDelete(threeReplicas...)
 
@@ -67,6 +67,6 @@ var _ = Describe("The loss of all pods", func() {
 			lookups.awaitSuccess(replica)
 		}
 		Expect(lookups.finish().Unanswered).To(BeNumerically(">", 0))
-		Expect(s.version("configmap/demo-addresses")).To(Equal(listBefore))
+		Expect(s.addressesVersion()).To(Equal(listBefore))
 	})
 })

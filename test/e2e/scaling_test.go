@@ -27,7 +27,7 @@ var _ = Describe("Scaling under a broker that knows only the first replica", Ord
 		s.serve("{replicas: 1}")
 		s.serveTopic("demo-0")
 		original = s.containers("demo-0", "broker-a")
-		lookups = s.startLookups(s.replicaAddresses(5), 1)
+		lookups = s.startLookups(s.replicaAddresses(5))
 	})
 
 	It("gives whole routes from 1 to 3 and on to 5", func() {

@@ -71,7 +71,7 @@ var _ = Describe("The sidecar beside a stock broker", Ordered, func() {
 	})
 
 	It("drops no route when it is killed", func() {
-		lookups := s.startLookups(s.address("NAMESRV_ADDR"), 1)
+		lookups := s.startLookups(s.address("NAMESRV_ADDR"))
 		s.signal(brokerPod, "KILL", "sidecar")
 		Eventually(s.pod).WithArguments(brokerPod).Should(HaveField("Status.InitContainerStatuses",
 			ConsistOf(And(HaveField("RestartCount", int32(1)), HaveField("Ready", true)))))
@@ -81,7 +81,7 @@ var _ = Describe("The sidecar beside a stock broker", Ordered, func() {
 	})
 
 	It("drops the route at once when the broker's process is killed", func() {
-		lookups := s.startLookups(s.address("NAMESRV_ADDR"), 1)
+		lookups := s.startLookups(s.address("NAMESRV_ADDR"))
 		killed := s.signal(brokerPod, "KILL", "org.apache.rocketmq.broker.BrokerStartup")
 
 		for _, replica := range threeReplicas {

@@ -108,12 +108,6 @@ func (s site) containers(pods ...string) (ids []string) {
 	return ids
 }
 
-// version changes with every write to the object, which is given as KIND/NAME.
-func (s site) version(object string) string {
-	GinkgoHelper()
-	return s.kubectl("get", object, "-o", "jsonpath={.metadata.resourceVersion}")
-}
-
 // sample is a file of config/samples, with the images that the cluster has.
 func sample(name string) string {
 	GinkgoHelper()

@@ -64,7 +64,7 @@ var _ = SynchronizedBeforeSuite(func() {
 		kubectl("delete", "namespace", "--selector", suiteLabel)
 	})
 	createNamespace(operatorNamespace)
-	installChart(chart)
+	installChart()
 }, connect)
 
 func connect() {
@@ -79,11 +79,11 @@ func connect() {
 }
 
 // installChart installs or upgrades the operator. Later values win.
-func installChart(path string, values ...string) {
+func installChart(values ...string) {
 	GinkgoHelper()
 	repository, tag := splitImage(image)
 	values = append([]string{"image.repository=" + repository, "image.tag=" + tag}, values...)
-	helm("upgrade", "--install", release, path, "--wait", "--set", strings.Join(values, ","))
+	helm("upgrade", "--install", release, chart, "--wait", "--set", strings.Join(values, ","))
 }
 
 // uninstallOperator also deletes the CRD, and so every NameServer.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"strconv"
 	"strings"
 	"time"
 
@@ -35,10 +34,10 @@ func (s site) startTraffic(name, pod string, command ...string) traffic {
 	return t
 }
 
-// startLookups asks each server of the list for the topic, which so many brokers hold.
-func (s site) startLookups(list string, brokers int) traffic {
+// startLookups asks each server of the list for the topic, which one broker holds.
+func (s site) startLookups(list string) traffic {
 	GinkgoHelper()
-	return s.startTraffic("lookups", toolbox, "probe", "lookups", list, topic, strconv.Itoa(brokers))
+	return s.startTraffic("lookups", toolbox, "probe", "lookups", list, topic, "1")
 }
 
 func (s site) startGoProducers(source, prefix string) traffic {

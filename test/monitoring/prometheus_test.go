@@ -69,7 +69,7 @@ func (p prometheus) query(expression string) ([]sample, error) {
 	return nil, errors.New(answer.Error)
 }
 
-func (p prometheus) eventually(expression string) AsyncAssertion {
+func (p prometheus) poll(expression string) AsyncAssertion {
 	return Eventually(p.query, patience, "250ms").WithArguments(expression)
 }
 

@@ -75,7 +75,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 		replicas []*harness.NameServer
 		scraper  prometheus
 	)
-	alert := func(name string) AsyncAssertion { return scraper.eventually(`ALERTS{alertname="` + name + `"}`) }
+	alert := func(name string) AsyncAssertion { return scraper.poll(`ALERTS{alertname="` + name + `"}`) }
 
 	BeforeAll(func() {
 		lab := must(harness.New())
@@ -85,7 +85,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 		replicas = must(lab.Replicas(3, certificateFlags()...))
 		keepBusy(replicas)
 		scraper = startPrometheus(lab, objects, replicas)
-		scraper.eventually("sum(namesrv_ready)").Should(ConsistOf(valued("3")))
+		scraper.poll("sum(namesrv_ready)").Should(ConsistOf(valued("3")))
 	})
 
 	It("fills every variable of the dashboard", func() {
@@ -108,7 +108,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 					want = append(want, valued(value))
 					delete(known, panel.Title)
 				}
-				scraper.eventually(chosen.Replace(target.Expr)).Should(HaveEach(And(want...)), panel.Title)
+				scraper.poll(chosen.Replace(target.Expr)).Should(HaveEach(And(want...)), panel.Title)
 			}
 		}
 		Expect(known).To(BeEmpty())
@@ -119,7 +119,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 			Expect(scraper.query(query)).Error().NotTo(HaveOccurred(), name)
 			Expect(query).To(MatchRegexp(selectors.String()))
 			for _, selector := range selectors.FindAllString(query, -1) {
-				scraper.eventually(selector).Should(HaveEach(labelled("nameserver", "x")), name)
+				scraper.poll(selector).Should(HaveEach(labelled("nameserver", "x")), name)
 			}
 		}
 	})
@@ -135,7 +135,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 	})
 
 	It("starts the alerts that are true, and more as replicas die", func() {
-		scraper.eventually("count by (alertname) (ALERTS)").Should(ConsistOf(
+		scraper.poll("count by (alertname) (ALERTS)").Should(ConsistOf(
 			labelled("alertname", "NameServerBrokersBorrowed"),
 			labelled("alertname", "NameServerCertificateExpiring"),
 			labelled("alertname", "NameServerRefusing"),

@@ -26,12 +26,13 @@ var needNoNameServer = []string{
 
 var runUnderController = []string{"getSyncStateSet", "getBrokerEpoch"}
 
-var _ = describeMqadmin(harness.V5)
+var _ = Describe("mqadmin", func() {
+	describeMqadmin(harness.V5, nil)
+	describeMqadmin(harness.V4, Label("slow"))
+})
 
-var _ = describeMqadmin(harness.V4, Label("slow"))
-
-func describeMqadmin(version string, decorators ...any) bool {
-	return Describe("mqadmin "+version, decorators, Ordered, ContinueOnFailure, func() {
+func describeMqadmin(version string, labels Labels) {
+	Describe(version, labels, Ordered, ContinueOnFailure, func() {
 		c := &console{version: version}
 		BeforeAll(c.start)
 		Describe("acts on the name server:", c.describeNameServerCommands)

@@ -76,7 +76,7 @@ var _ = Describe("A rollout from the revision old to the revision new", func() {
 	DescribeTable("judges the first new pod", func(status corev1.PodStatus, failed bool, message string) {
 		put(2, "new", status)
 		Expect(state().Progress()).To(And(HaveField("Failed", failed), HaveField("Message", message), HaveField("Done", false)))
-		Expect(state().Partition() == 2).To(Equal(failed))
+		Expect(state().Partition()).To(Equal(map[bool]int32{true: 2, false: 0}[failed]))
 		Expect(state().Stuck()).To(BeEmpty())
 	},
 		Entry("just made", corev1.PodStatus{}, false, "pod x-2 is not ready"),

@@ -74,7 +74,7 @@ func (c *comparison) table() table {
 			if !ok {
 				has = "nothing"
 			}
-			rows.add(difference.subject.String(), server, has)
+			rows.add(difference.String(), server, has)
 		}
 	}
 	return rows

@@ -77,7 +77,8 @@ func (l *loan) grow(arrived []byte, cancelled func() bool) []byte {
 		return nil
 	}
 	larger := l.budget.buffer(size)
-	grown := append((*larger)[:0:size], arrived...)
+	grown := (*larger)[:len(arrived):size]
+	copy(grown, arrived)
 	l.budget.recycle(l.buffer)
 	l.buffer = larger
 	return grown

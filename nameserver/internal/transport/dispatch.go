@@ -74,8 +74,8 @@ func (c *Conn) answer(batch *batch, request, reply *protocol.Command, took time.
 	}
 }
 
-// Later, called from Handle, has work fill in the reply on a goroutine of its own, while the
-// connection goes on to its next request. Work gets copies of both commands, which it may keep.
+// Later has work fill in the reply on a goroutine of its own, while the connection goes on to its
+// next request. Only Handle may call it. Work gets copies of both commands, which it may keep.
 // If too many requests wait already, Later makes the reply SystemBusy and returns false.
 func (c *Conn) Later(request, reply *protocol.Command, work func(ctx context.Context, request, reply *protocol.Command)) bool {
 	s, size := c.server, sizeOf(request)

@@ -29,7 +29,8 @@ func (in *inbox) makeRoom() {
 	if size := cap(in.data); len(in.data) == size && size < largestInbox {
 		buffer = make([]byte, 0, min(max(2*size, smallestInbox), largestInbox))
 	}
-	in.data, in.handled = append(buffer, in.unread()...), 0
+	buffer = append(buffer, in.unread()...)
+	in.data, in.handled = buffer, 0
 }
 
 // fill waits for more bytes.

@@ -118,8 +118,8 @@ func (c *crowd) each(work func(*Wire)) *sync.WaitGroup {
 }
 
 // push writes data to every connection, for as long as the server takes it.
-func (c *crowd) push(data []byte) *sync.WaitGroup {
-	return c.each(func(wire *Wire) { _, _ = wire.Write(data) })
+func (c *crowd) push(data []byte) {
+	c.each(func(wire *Wire) { _, _ = wire.Write(data) })
 }
 
 func (c *crowd) leave() {
