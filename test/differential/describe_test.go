@@ -2,7 +2,6 @@ package differential_test
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +31,21 @@ func describe(command *protocol.Command) string {
 	return strings.Join(parts, " ")
 }
 
-var jsonToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[{}\[\],]|[^{}\[\],"]+`)
+// tokens splits JSON into brackets, commas, and the text between them.
+func tokens(text string) (tokens []string) {
+	start, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && strings.IndexByte("{}[],", c) >= 0:
+			tokens, start = append(tokens, text[start:i], text[i:i+1]), i+1
+		}
+	}
+	return append(tokens, text[start:])
+}
 
 // sortJSON sorts the members of every object and array. It shares no code with the server's reader,
 // so that one mistake cannot hide in both.
@@ -42,7 +55,7 @@ func sortJSON(text string) string {
 		members := stack[len(stack)-1]
 		members[len(members)-1] += text
 	}
-	for _, token := range jsonToken.FindAllString(text, -1) {
+	for _, token := range tokens(text) {
 		top := len(stack) - 1
 		switch {
 		case token == "{" || token == "[":

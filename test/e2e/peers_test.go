@@ -35,7 +35,7 @@ spec:
     - name: main
       image: %s
       command: [sh, -c, %q]
-      env: [{name: HOME, value: /tmp}]
+      env: [{name: HOME, value: /tmp}, {name: USER, value: rocketmq}]
       envFrom: [{configMapRef: {name: demo-addresses}}]
       securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
 `, name, suiteLabel, peersImage, script))

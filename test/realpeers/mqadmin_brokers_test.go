@@ -82,6 +82,9 @@ func (c *console) describeGroupCommands() {
 			createTopic("%RETRY%"+group, 1, c.broker) // as a consumer's first heartbeat would
 			c.expectQueues("%RETRY%"+group, 1, readWrite)
 		}
+		for _, queue := range []string{"0", "1"} { // 4.9 resets only the offsets that it has
+			callBroker(c.broker, commitOffsetCode, "consumerGroup", "billing", "topic", "billed", "queueId", queue, "commitOffset", "0")
+		}
 		c.expect("resetOffsetByTime -g billing -t billed -s 0", "broker-a 0 0")
 		c.expect("consumerProgress -g billing", "billed broker-a 0 1 0 ")
 		c.expect("statsAll -t billed", "billed billing 1 ")

@@ -19,6 +19,7 @@ const (
 	readWrite = protocol.PermRead | protocol.PermWrite
 
 	// Requests to brokers.
+	commitOffsetCode   protocol.Code = 15
 	createTopicCode    protocol.Code = 17
 	allTopicConfigCode protocol.Code = 21
 	maxOffsetCode      protocol.Code = 30
