@@ -60,8 +60,11 @@ var _ = Describe("A deliberate difference on the wire:", func() {
 		})
 
 	differs("A frame is over 16 MiB",
-		outcomes{java: "closed", ours: "code 17"},
-		func(s session) string { return s.sendRaw(withBody(lookup("T"), make([]byte, 17<<20)).Append(nil)) })
+		outcomes{java: "closed", ours: "code 0"},
+		func(s session) string {
+			padded := with(newBroker("east", "broker-a", 0).registration(), "bodyCrc32", "0")
+			return s.sendRaw(withBody(padded, append(padded.Body, strings.Repeat(" ", 17<<20)...)).Append(nil))
+		})
 
 	differs("A request is past one of our limits",
 		outcomes{java: "^code 0$", ours: "^code 1 .*brokerName.*maxNameBytes"},

@@ -91,6 +91,8 @@ func (s *story) changeTopic() {
 func (s *story) registerInPieces() {
 	m, bump := s.anyMember(), s.oneIn(2)
 	for _, piece := range append(slices.Collect(slices.Chunk(m.topicNames(), 2)), nil) {
+		// An earlier piece may have ended the static topic.
+		piece = slices.DeleteFunc(piece, func(name string) bool { return m.topics[name].Name == "" })
 		if bump {
 			m.version.Counter++
 		}

@@ -80,11 +80,12 @@ func (s *story) play() {
 	} {
 		deck = append(deck, slices.Repeat([]func(){step.do}, step.weight)...)
 	}
-	for range storySteps {
+	const codes = 24 // all 23, and an unknown one
+	for step := 0; step < storySteps || len(s.sent) < codes && step < 2*storySteps; step++ {
 		pick(s, deck...)()
 		s.readEverything()
 	}
-	Expect(s.sent).To(HaveLen(24), "a story sends all 23 request codes, and an unknown one")
+	Expect(s.sent).To(HaveLen(codes), "a story sends every request code")
 }
 
 // send compares the two servers' replies to one request.

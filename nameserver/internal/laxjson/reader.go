@@ -206,7 +206,7 @@ func (r *Reader) Text() string { return string(r.Bytes()) }
 
 // Texts reads an array of strings.
 func (r *Reader) Texts() []string {
-	var texts []string
+	texts := []string{}
 	for range r.Array() {
 		texts = append(texts, r.Text())
 	}
