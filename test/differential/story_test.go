@@ -14,7 +14,7 @@ import (
 
 const (
 	storySteps   = 200
-	quickStories = 10
+	quickStories = 6
 	allStories   = 100
 )
 

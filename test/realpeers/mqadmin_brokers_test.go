@@ -85,7 +85,7 @@ func (c *console) describeGroupCommands() {
 		for _, queue := range []string{"0", "1"} { // 4.9 resets only the offsets that it has
 			callBroker(c.broker, commitOffsetCode, "consumerGroup", "billing", "topic", "billed", "queueId", queue, "commitOffset", "0")
 		}
-		c.expect("resetOffsetByTime -g billing -t billed -s 0", "broker-a 0 0")
+		c.expect("resetOffsetByTime -g billing -t billed -s 0", "broker-a 0 (1 0 0 )?0") // 4.9 has more columns
 		c.expect("consumerProgress -g billing", "billed broker-a 0 1 0 ")
 		c.expect("statsAll -t billed", "billed billing 1 ")
 		c.expect("skipAccumulatedMessage -g billing -t billed", "broker-a 0 1")
