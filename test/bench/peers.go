@@ -32,19 +32,27 @@ func (b *bench) borrowing(name string, shape shape, secondsToServe float64) erro
 		return err
 	}
 	if err := b.read(row{name: name + ": a replica's CPU to follow two peers", unit: percentOfCore, targets: targets{percentOfCore.atMost(1)}},
-		servers[:1], (*server).idleCPU); err != nil {
+		servers[:1], func(*server) (float64, error) { return idleCPU(fleets) }); err != nil {
 		return err
 	}
 	return b.read(row{name: name + ": from a restart to whole routes", unit: seconds, targets: targets{seconds.atMost(secondsToServe)}},
 		servers[:1], func(*server) (float64, error) { return timeToServe(fleets[0]) })
 }
 
-func (s *server) idleCPU() (float64, error) {
-	const settling, watched = 5, 20
+// idleCPU watches the first replica for two minutes, in which even an idle Go program collects its garbage once.
+func idleCPU(fleets []*fleet) (float64, error) {
+	const settling, period, periods = 5, 30, 4
 	time.Sleep(settling * time.Second)
-	return s.cpuPer(func() (int, error) {
-		time.Sleep(watched * time.Second)
-		return watched, nil
+	return fleets[0].server.cpuPer(func() (int, error) {
+		for range periods {
+			for _, f := range fleets {
+				if err := f.keepAlive(); err != nil {
+					return 0, err
+				}
+			}
+			time.Sleep(period * time.Second)
+		}
+		return period * periods, nil
 	})
 }
 

@@ -75,9 +75,14 @@ func (t *Table) applyTopics(m *member, r *Registration, plan topicPlan, now time
 	}
 }
 
+const topicsBetweenLookups = 1024
+
 func (t *Table) visitTopics(g *group, topics []Topic, plan topicPlan) {
 	pass, shapes, current := t.topics.newPass(), shapes{}, new(topic)
-	for _, reported := range topics {
+	for i, reported := range topics {
+		if (i+1)%topicsBetweenLookups == 0 {
+			t.admitLookups()
+		}
 		if plan.rules.readOnly {
 			reported.Queues.Perm &^= protocol.PermWrite
 		}

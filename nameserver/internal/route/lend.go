@@ -60,8 +60,8 @@ type TopicBatch struct {
 
 // Feed describes the table to a peer.
 func (t *Table) Feed() Feed {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
+	t.changing.Lock() // a peer must not take half a change for a whole one
+	defer t.changing.Unlock()
 	now := t.options.Now()
 	feed := Feed{Revision: t.revision}
 	for _, g := range t.sortedGroups() {
@@ -94,8 +94,8 @@ func (m *member) lend(now time.Time) LentMember {
 
 // LendTopics returns a group's topics for a peer.
 func (t *Table) LendTopics(name string) (LentTopics, bool) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
+	t.changing.Lock()
+	defer t.changing.Unlock()
 	g := t.groups[name]
 	if g == nil {
 		return LentTopics{}, false

@@ -1,11 +1,12 @@
 // Package route is the route table: which brokers are alive, and which topics they hold.
 //
 // It does no I/O, takes its clock from outside and knows a connection only as a number, so
-// that whole fleets can be simulated. One lock guards it. Nothing is decoded under that
-// lock, and no operation on one broker visits the topics of another.
+// that whole fleets can be simulated. Nothing is decoded under its
+// locks, and no operation on one broker visits the topics of another.
 package route
 
 import (
+	"runtime"
 	"sync"
 	"time"
 )
@@ -39,10 +40,12 @@ type Options struct {
 type Table struct {
 	options Options
 
-	mu      sync.RWMutex
-	topics  topicIndex
-	groups  map[string]*group
-	members map[memberKey]*member
+	// changing is held for a whole change, and taken before mu, which a long change lets go of for lookups.
+	changing sync.Mutex
+	mu       sync.RWMutex
+	topics   topicIndex
+	groups   map[string]*group
+	members  map[memberKey]*member
 	// registeredOn lists every broker that an open connection has registered, held there still or not.
 	registeredOn map[ConnID]map[memberKey]bool
 
@@ -73,6 +76,7 @@ func New(options Options) *Table {
 
 // lock takes the write lock, and returns the time.
 func (t *Table) lock() time.Time {
+	t.changing.Lock()
 	t.mu.Lock()
 	return t.options.Now()
 }
@@ -82,9 +86,17 @@ func (t *Table) unlock() {
 	events := t.events
 	t.events = nil
 	t.mu.Unlock()
+	t.changing.Unlock()
 	for _, event := range events {
 		event(t.options.Listener)
 	}
+}
+
+// admitLookups lets waiting readers in, between two topics of a change. Each sees its topic as it was, or as it will be.
+func (t *Table) admitLookups() {
+	t.mu.Unlock()
+	runtime.Gosched()
+	t.mu.Lock()
 }
 
 func (t *Table) announce(event func(Listener)) { t.events = append(t.events, event) }

@@ -163,3 +163,20 @@ var _ = Describe("The table", func() {
 		})
 	})
 })
+
+var _ = It("answers lookups during a long registration, and lends none of it until it is whole", func() {
+	var names []string
+	for i := range 50 * topicsBetweenLookups {
+		names = append(names, fmt.Sprint("topic-", i))
+	}
+	table, registered := newFixture(), make(chan error, 1)
+	table.options.MaxTopics = len(names)
+	go func() {
+		_, err := table.Register(registration("a", 0, "a:1", names...))
+		registered <- err
+	}()
+	Eventually(table.TopicCount, time.Minute, time.Microsecond).ShouldNot(BeZero())
+	Expect(table.addresses(names[0])).To(HaveLen(1))
+	Expect(table.Feed().Groups).To(ConsistOf(HaveField("TopicCount", len(names))))
+	Expect(<-registered).To(Succeed())
+})
