@@ -101,6 +101,18 @@ var _ = Describe("The operator", func() {
 		Consistently(func() []string { return append(operator.writesTo(server.namespace), operator.writesTo(target)...) }).Should(BeEmpty())
 	})
 
+	It("stops repairing children in a namespace that is being deleted", func() {
+		server := newServer("{}").serve()
+		Expect(api.Delete(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: server.namespace}})).To(Succeed())
+		Eventually(func() error {
+			return api.Create(ctx, &corev1.ConfigMap{ObjectMeta: server.meta("-probe")}, client.DryRunAll)
+		}).Should(MatchError(ContainSubstring("being terminated")))
+
+		Expect(api.Delete(ctx, &corev1.ConfigMap{ObjectMeta: server.meta("-addresses")})).To(Succeed())
+		Eventually(server.conditions).Should(haveCondition("Reconciling", "True", "Retrying", "being terminated"))
+		server.awaitQuiet()
+	})
+
 	DescribeTable("never takes over someone else's object, starts no pod beside it, and says so",
 		func(advice string, build func(nameServer) client.Object) {
 			server := nameServer{newNamespace(), "x"}

@@ -76,7 +76,11 @@ var _ = Describe("A rollout from the revision old to the revision new", func() {
 	DescribeTable("judges the first new pod", func(status corev1.PodStatus, failed bool, message string) {
 		put(2, "new", status)
 		Expect(state().Progress()).To(And(HaveField("Failed", failed), HaveField("Message", message), HaveField("Done", false)))
-		Expect(state().Partition()).To(Equal(map[bool]int32{true: 2, false: 0}[failed]))
+		if failed {
+			Expect(state().Partition()).To(BeEquivalentTo(2))
+		} else {
+			Expect(state().Partition()).To(BeZero())
+		}
 		Expect(state().Stuck()).To(BeEmpty())
 	},
 		Entry("just made", corev1.PodStatus{}, false, "pod x-2 is not ready"),
