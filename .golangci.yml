@@ -24,7 +24,7 @@ linters:
       - std-error-handling # Close, Flush and printing
     rules:
       # Ginkgo and Gomega are made to be dot-imported, by specs and by their harness.
-      - path: (_test\.go$|^test/)
+      - path: (_test\.go$|^test/|/testbed/)
         linters: [revive, staticcheck]
         text: "dot.imports"
 

@@ -8,6 +8,6 @@ const (
 	// crosses namespaces and outlives the resource. Setting it by hand gives the object to that NameServer.
 	OwnerAnnotation = "namesrv.dev/owner"
 
-	// AcceptAddressesLabel, set to "true" on a namespace, lets NameServers copy their address lists into it.
+	// AcceptAddressesLabel lets NameServers copy their address lists into a namespace that has it set to "true".
 	AcceptAddressesLabel = "namesrv.dev/accept-addresses"
 )

@@ -108,7 +108,8 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 					want = append(want, valued(value))
 					delete(known, panel.Title)
 				}
-				scraper.poll(chosen.Replace(target.Expr)).Should(HaveEach(And(want...)), panel.Title)
+				expression := chosen.Replace(target.Expr)
+				scraper.poll(expression).Should(HaveEach(And(want...)), panel.Title)
 			}
 		}
 		Expect(known).To(BeEmpty())

@@ -2,7 +2,7 @@ package certs
 
 import (
 	"bytes"
-	"crypto/rc4" //nolint:staticcheck // Only to read keys made by RocketMQ's own TLS guide.
+	"crypto/rc4" // only to read keys made by RocketMQ's own TLS guide
 	"crypto/sha1"
 	"crypto/x509"
 	"crypto/x509/pkix"
