@@ -11,6 +11,7 @@ data:
     storePathRootDir=/store
     mappedFileSizeCommitLog=16777216
     timerWheelEnable=false
+    brokerFastFailureEnable=false
 ---
 apiVersion: apps/v1
 kind: StatefulSet

@@ -41,7 +41,7 @@ var _ = Describe("The samples", Ordered, func() {
 		s.kubectl("delete", "statefulset/broker-a")
 		s.awaitBrokers(threeReplicas)
 		for _, replica := range threeReplicas {
-			Expect(s.cli(replica, "route", topic)).Error().To(MatchError(ContainSubstring("no topic")))
+			Expect(s.cli(replica, "route", topic)).Error().To(MatchError(ContainSubstring("topic %q: not found", topic)))
 		}
 	})
 

@@ -13,8 +13,14 @@ const (
 	topic = "orders"
 	// toolbox is the pod that clients run in.
 	toolbox = "toolbox"
-	// ownBrokerConfig leaves out the stores that would make a broker large and busy.
-	ownBrokerConfig = "brokerName=%s\nmappedFileSizeCommitLog=16777216\ntimerWheelEnable=false\nautoCreateTopicEnable=false\n"
+	// ownBrokerConfig keeps a broker small, and stops a busy machine from making it refuse messages.
+	ownBrokerConfig = `brokerName=%s
+autoCreateTopicEnable=false
+mappedFileSizeCommitLog=16777216
+timerWheelEnable=false
+brokerFastFailureEnable=false
+osPageCacheBusyTimeOutMills=60000
+`
 )
 
 // startPeer starts a shell script in a pod that knows only the address ConfigMap.

@@ -7,7 +7,8 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-var _ = Describe("Restarts under a stock broker", func() {
+// The longest scenario starts first, so that the others run beside it.
+var _ = Describe("Restarts under a stock broker", SpecPriority(1), func() {
 	It("lose no message of new Java and Go producers, and give no wrong answer", func() {
 		s := siteNamed("restarts")
 		s.open()

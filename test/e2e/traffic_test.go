@@ -80,7 +80,7 @@ func (t traffic) expectNothingWrong() {
 
 type tally struct{ OK, Unanswered int }
 
-// finish fails on any wrong answer. Attempts that met a refused or closed connection are only counted.
+// finish fails on any wrong answer. Attempts that reached no server are only counted.
 func (t traffic) finish() tally {
 	GinkgoHelper()
 	t.awaitSuccess("")
@@ -88,6 +88,6 @@ func (t traffic) finish() tally {
 	Eventually(t.session).Should(gexec.Exit(0))
 	t.expectNothingWrong()
 	counts := tally{len(t.attempts("ok", "")), len(t.attempts("unanswered", ""))}
-	AddReportEntry(t.name, fmt.Sprintf("%d succeeded, %d met a refused or closed connection, none was wrong", counts.OK, counts.Unanswered))
+	AddReportEntry(t.name, fmt.Sprintf("%d succeeded, %d got no answer, none was wrong", counts.OK, counts.Unanswered))
 	return counts
 }
