@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,16 +24,9 @@ func (b *bench) medians(profileName string, fleets []*fleet, take measure) ([]fl
 			if err := f.keepAlive(); err != nil {
 				return nil, err
 			}
-			var profiling errgroup.Group
-			if b.profiles != "" && round == 0 && f.server.contender == ours {
-				profiling.Go(func() error { return f.server.saveProfile(b.profiles, profileName, b.window) })
-			}
-			sample, err := take(f)
+			sample, err := b.profiled(f.server, fmt.Sprint(profileName, "-", round), b.window, func() (float64, error) { return take(f) })
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", contenderNames[f.server.contender], err)
-			}
-			if err := profiling.Wait(); err != nil {
-				return nil, err
 			}
 			samples[i] = append(samples[i], sample)
 		}
@@ -43,6 +37,16 @@ func (b *bench) medians(profileName string, fleets []*fleet, take measure) ([]fl
 		medians[i] = samples[i][rounds/2]
 	}
 	return medians, nil
+}
+
+// profiled takes a figure and, if this run keeps them, a CPU profile of our server meanwhile.
+func (b *bench) profiled(s *server, name string, length time.Duration, take func() (float64, error)) (float64, error) {
+	var profiling errgroup.Group
+	if b.profiles != "" && s.contender == ours {
+		profiling.Go(func() error { return s.saveProfile(b.profiles, name, length) })
+	}
+	figure, err := take()
+	return figure, errors.Join(err, profiling.Wait())
 }
 
 // compare adds a row with the median of each contender.

@@ -18,7 +18,7 @@ func (b *bench) borrowing(name string, shape shape, secondsToServe float64) erro
 	if err != nil {
 		return err
 	}
-	replicas, err := b.lab.Replicas(3, "--peerSecretFile="+secret)
+	replicas, err := b.lab.Replicas(3, "--peerSecretFile="+secret, b.pprofFlag())
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (b *bench) borrowing(name string, shape shape, secondsToServe float64) erro
 		return err
 	}
 	if err := b.read(row{name: name + ": a replica's CPU to follow two peers", unit: percentOfCore, targets: targets{percentOfCore.atMost(1)}},
-		servers[:1], func(*server) (float64, error) { return idleCPU(fleets) }); err != nil {
+		servers[:1], func(*server) (float64, error) { return b.idleCPU(fleets) }); err != nil {
 		return err
 	}
 	return b.read(row{name: name + ": from a restart to whole routes", unit: seconds, targets: targets{seconds.atMost(secondsToServe)}},
@@ -40,10 +40,10 @@ func (b *bench) borrowing(name string, shape shape, secondsToServe float64) erro
 }
 
 // idleCPU watches the first replica for two minutes, in which even an idle Go program collects its garbage once.
-func idleCPU(fleets []*fleet) (float64, error) {
+func (b *bench) idleCPU(fleets []*fleet) (float64, error) {
 	const settling, period, periods = 5, 30, 4
 	time.Sleep(settling * time.Second)
-	return fleets[0].server.cpuPer(func() (int, error) {
+	heartbeats := func() (int, error) {
 		for range periods {
 			for _, f := range fleets {
 				if err := f.keepAlive(); err != nil {
@@ -53,7 +53,9 @@ func idleCPU(fleets []*fleet) (float64, error) {
 			time.Sleep(period * time.Second)
 		}
 		return period * periods, nil
-	})
+	}
+	watched, name := fleets[0].server, fmt.Sprint("following-", len(fleets[0].brokers))
+	return b.profiled(watched, name, period*periods*time.Second, func() (float64, error) { return watched.cpuPer(heartbeats) })
 }
 
 func timeToServe(f *fleet) (float64, error) {

@@ -14,7 +14,10 @@ func (b *bench) largeFleet() error {
 		return err
 	}
 	r := row{name: "304 brokers registering at once: longest lookup", unit: milliseconds, targets: targets{milliseconds.atMost(100)}}
-	if err := b.read(r, servers, stampede); err != nil {
+	profiledStampede := func(s *server) (float64, error) {
+		return b.profiled(s, "stampede", 20*time.Second, func() (float64, error) { return stampede(s) })
+	}
+	if err := b.read(r, servers, profiledStampede); err != nil {
 		return err
 	}
 	r = row{name: "304 brokers: peak memory", unit: mebibytes, targets: targets{mebibytes.atMost(400)}}

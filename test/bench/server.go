@@ -40,7 +40,7 @@ func (b *bench) start(contenders ...contender) (servers []*server, err error) {
 		s := &server{contender: c}
 		switch c {
 		case ours:
-			s.NameServer, err = b.lab.NameServer(fmt.Sprint("--pprof=", b.profiles != ""))
+			s.NameServer, err = b.lab.NameServer(b.pprofFlag())
 		case java:
 			s.NameServer, err = b.lab.JavaNameServer(harness.Java{})
 		case floor:
@@ -53,6 +53,8 @@ func (b *bench) start(contenders ...contender) (servers []*server, err error) {
 	}
 	return servers, nil
 }
+
+func (b *bench) pprofFlag() string { return fmt.Sprint("--pprof=", b.profiles != "") }
 
 func (b *bench) startFloor() (*harness.NameServer, error) {
 	self, err := os.Executable()
@@ -135,6 +137,9 @@ func (s *server) get(path string) ([]byte, error) {
 func (s *server) saveProfile(dir, name string, length time.Duration) error {
 	profile, err := s.get(fmt.Sprint("/debug/pprof/profile?seconds=", max(1, int(length.Seconds()))))
 	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, name+".pprof"), profile, 0o600)
