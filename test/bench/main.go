@@ -60,7 +60,7 @@ func main() {
 	pflag.BoolVar(&b.withJava, "java", true, "Measure the Java server too.")
 	pflag.DurationVar(&b.window, "window", 3*time.Second, "How long each round of a measure lasts.")
 	pflag.DurationVar(&b.soakTime, "soak", 10*time.Minute, "How long the soak lasts.")
-	pflag.StringVar(&b.profiles, "profiles", "", "Keep a CPU profile of our server for each measure in this directory.")
+	pflag.StringVar(&b.profiles, "profiles", "", "Keep profiles of our server in this directory: of its CPU for each measure, and of its heap around the soak.")
 	pflag.Parse()
 
 	if *floor != "" {

@@ -43,7 +43,8 @@ func (b *bench) medians(profileName string, fleets []*fleet, take measure) ([]fl
 func (b *bench) profiled(s *server, name string, length time.Duration, take func() (float64, error)) (float64, error) {
 	var profiling errgroup.Group
 	if b.profiles != "" && s.contender == ours {
-		profiling.Go(func() error { return s.saveProfile(b.profiles, name, length) })
+		request := fmt.Sprint("profile?seconds=", max(1, int(length.Seconds())))
+		profiling.Go(func() error { return s.saveProfile(b.profiles, name, request) })
 	}
 	figure, err := take()
 	return figure, errors.Join(err, profiling.Wait())

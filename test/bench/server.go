@@ -133,9 +133,9 @@ func (s *server) get(path string) ([]byte, error) {
 	return io.ReadAll(response.Body)
 }
 
-// saveProfile records the next seconds of our server's work.
-func (s *server) saveProfile(dir, name string, length time.Duration) error {
-	profile, err := s.get(fmt.Sprint("/debug/pprof/profile?seconds=", max(1, int(length.Seconds()))))
+// saveProfile keeps what our server answers to a request under /debug/pprof/.
+func (s *server) saveProfile(dir, name, request string) error {
+	profile, err := s.get("/debug/pprof/" + request)
 	if err != nil {
 		return err
 	}

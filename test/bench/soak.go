@@ -17,7 +17,7 @@ const restTime = 5 * time.Minute
 // soak keeps the standard fleet on one of two replicas, while other brokers, topics and
 // connections come and go under names that are never used again.
 func (b *bench) soak() error {
-	replicas, err := b.lab.Replicas(2)
+	replicas, err := b.lab.Replicas(2, b.pprofFlag())
 	if err != nil {
 		return err
 	}
@@ -113,6 +113,11 @@ func (b *bench) readLevels(when string, f *fleet, servers []*server) error {
 		} {
 			value := metrics[level.metric].GetMetric()[0].GetGauge().GetValue()
 			b.report.add(row{name: fmt.Sprintf("Soak, %s replica, %s: %s", role, when, level.name), unit: level.unit, figures: figures{ours: value}})
+		}
+		if b.profiles != "" {
+			if err := servers[i].saveProfile(b.profiles, "heap of "+role+" "+when, "heap?gc=1"); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
