@@ -92,8 +92,10 @@ func startOldBroker(nameServers string, config ...string) *harness.Server {
 func startActingPair(nameServers string, config ...string) (master, slave *harness.Server) {
 	GinkgoHelper()
 	config = append(config, "enableSlaveActingMaster=true", "totalReplicas=2", "skipPreOnline=true", "slaveReadEnable=true")
-	// The master goes first, or the slave would rightly act for it meanwhile.
+	// The master registers first, or the slave would rightly act for it meanwhile. Booting is not
+	// enough: a 5.x broker that has yet to probe its name servers skips its first registration.
 	master = startBroker(nameServers, config...)
+	Eventually(master.Logs).Should(ContainSubstring("Registering current broker to name server completed"))
 	return master, startBroker(nameServers, append(config, "brokerId=1", "brokerRole=SLAVE")...)
 }
 

@@ -1,6 +1,7 @@
 package realpeers_test
 
 import (
+	"regexp"
 	"syscall"
 	"time"
 
@@ -17,6 +18,9 @@ const (
 	// membershipTopic is what a slave looks up, every second, to learn whether its master lives.
 	membershipTopic = "rmq_sys_SYNC_BROKER_MEMBER_broker-a"
 )
+
+// slaveTakesOver matches whole log lines, so that a failure shows when it happened.
+var slaveTakesOver = regexp.MustCompile(`(?im)^.*min broker (id )?changed.*new 1.*$`)
 
 var _ = Describe("Three replicas under stock brokers", Ordered, func() {
 	var (
@@ -63,7 +67,7 @@ var _ = Describe("Three replicas under stock brokers", Ordered, func() {
 		Expect(count.wrong).To(BeEmpty())
 		Expect(count.whole).To(BeNumerically(">", 100))
 		Expect(count.unanswered).To(BeNumerically(">=", len(replicas)), "the probes met the restarts")
-		Expect(slave.Logs()).NotTo(MatchRegexp(`(?i)min broker (id )?changed.*new 1`), "the slave acted for a live master")
+		Expect(slaveTakesOver.FindAllString(slave.Logs(), -1)).To(BeEmpty(), "the slave acted for a live master")
 	}
 
 	DescribeTable("give only whole routes when restarted in turn, twice round",
