@@ -83,6 +83,8 @@ func (c *console) start() {
 	)
 	createTopic("orders", 2, c.broker)
 	Eventually(c.table.topics).Should(ContainElement("orders"))
+	// A 4.9 broker fails every request for its statistics until it has taken their first sample.
+	Eventually(c.run).WithArguments("brokerStatus -b " + c.broker.Addr).Should(ContainSubstring("putTps"))
 }
 
 func (c *console) java(properties ...string) harness.Java {
