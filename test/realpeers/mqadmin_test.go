@@ -148,6 +148,9 @@ func (c *console) describeNameServerCommands() {
 	})
 
 	c.it("wipeWritePerm, addWritePerm", func() {
+		// A registration with a new data version ends a wipe. A new topic has the broker report its version now.
+		createTopic("before-the-wipe", 1, c.broker)
+		c.expectQueues("before-the-wipe", 1, readWrite)
 		c.expect("wipeWritePerm -b broker-a", `\[SERVER\] OK, [1-9]`)
 		c.expectQueues("orders", 2, protocol.PermRead)
 		c.expect("addWritePerm -b broker-a", `\[SERVER\] OK, [1-9]`)
