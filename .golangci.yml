@@ -23,8 +23,8 @@ linters:
     presets:
       - std-error-handling # Close, Flush and printing
     rules:
-      # Ginkgo and Gomega are made to be dot-imported, by specs and by their harness.
-      - path: (_test\.go$|^test/|/testbed/)
+      # Ginkgo, Gomega and the test bed are made to be dot-imported.
+      - source: '(/onsi/ginkgo/v2|/onsi/gomega|/testbed)"$'
         linters: [revive, staticcheck]
         text: "dot.imports"
 

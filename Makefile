@@ -14,6 +14,8 @@ BUILD := $(STATIC) go build -ldflags '-s -w -X main.version=$(VERSION)'
 PROGRAMS := ./nameserver/cmd/nameserver ./controllers/cmd/operator
 TEST := $(RACE) go test -vet=off
 SUITE := $(TEST) -count=1 -timeout=40m
+# Cached findings keep their file's path, so checkouts cannot share the linter's cache.
+LINT := $(RACE) GOLANGCI_LINT_CACHE='$(CURDIR)/bin/lint-cache' golangci-lint
 CONTROLLER_GEN := $(STATIC) go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 CRD_REF_DOCS := $(STATIC) go run github.com/elastic/crd-ref-docs@v0.3.0 --log-level=ERROR
 
@@ -89,7 +91,7 @@ fuzz: ## Run every fuzz target for FUZZTIME
 ##@ Check
 
 lint: ## Lint Go, the chart, scripts and workflows
-	$(RACE) golangci-lint run
+	$(LINT) run
 	$(RACE) go vet ./...
 	helm lint --strict $(CHART)
 	git grep -l '^#!.*sh$$' -- ':!*.go' ':!*.md' | xargs shellcheck
