@@ -2,7 +2,9 @@ package route
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
+	"time"
 )
 
 // atBothSizes runs a benchmark on the standard fleet, and on ten times as many clusters.
@@ -20,6 +22,7 @@ func atBothSizes(b *testing.B, run func(b *testing.B, table *Table, last *Regist
 				for broker := range 8 {
 					name := fmt.Sprint("broker-", cluster, "-", broker)
 					last = registration(name, 0, name+":10911", topics...)
+					last.Lease = time.Hour
 					if _, err := table.Register(last); err != nil {
 						b.Fatal(err)
 					}
@@ -61,4 +64,43 @@ func BenchmarkLeaveAndReturn(b *testing.B) {
 			}
 		}
 	})
+}
+
+// BenchmarkChurn reports the heap that is left once brokers with ever new names have come and gone.
+func BenchmarkChurn(b *testing.B) {
+	atBothSizes(b, func(b *testing.B, table *Table, last *Registration) {
+		const together, betweenSweeps = 16, 100
+		before, visitors := liveHeap(), 0
+		name := func(visitor int) string { return fmt.Sprint("visitor-", visitor) }
+		leave := func(visitor int) { table.Disconnect(registration("", 0, name(visitor)).Conn) }
+		for ; b.Loop(); visitors++ {
+			topics := make([]string, 500)
+			for i := range topics {
+				topics[i] = fmt.Sprint("visit-", visitors, "-", i)
+			}
+			if _, err := table.Register(registration(name(visitors), 0, name(visitors), topics...)); err != nil {
+				b.Fatal(err)
+			}
+			leave(visitors - together)
+			if visitors%betweenSweeps == 0 {
+				table.Sweep()
+			}
+		}
+		for i := range together {
+			leave(visitors - 1 - i)
+		}
+		f := table.options.Listener.(*fixture)
+		f.wait(memory + time.Second)
+		f.left = nil
+		b.ReportMetric(float64(liveHeap()-before)/1024, "KiB-left")
+		runtime.KeepAlive(table)
+		runtime.KeepAlive(last)
+	})
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }

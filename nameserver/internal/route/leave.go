@@ -96,11 +96,14 @@ func (t *Table) Sweep() {
 		t.dropUnconfirmed(g, now)
 	}
 	maps.DeleteFunc(t.departures, func(_ memberKey, d departure) bool { return now.Sub(d.at) > memory })
+	if len(t.departures) == 0 {
+		t.departures = map[memberKey]departure{} // the old one has room for the worst two minutes
+	}
 	maps.DeleteFunc(t.displaced, func(_ seat, at time.Time) bool { return now.Sub(at) > memory })
 	for _, keys := range t.registeredOn {
 		maps.DeleteFunc(keys, func(key memberKey, _ bool) bool { return t.members[key] == nil })
 	}
-	t.topics.shrink()
+	t.compactTopics()
 }
 
 func (t *Table) sweepMember(m *member, now time.Time) {

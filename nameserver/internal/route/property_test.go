@@ -27,6 +27,9 @@ var _ = DescribeTable("The table answers as a plain implementation does, in seed
 		t.table.options.MaxBrokers = 1000
 		for step := range steps {
 			t.act()
+			if step%4 == 0 {
+				t.table.Sweep()
+			}
 			for _, topic := range storyTopics {
 				query := Query{Topic: []byte(topic), Dialect: Dialect(t.IntN(2)), ActingMaster: t.oneIn(2), Zone: t.either("", "Z"), OrderConf: t.either("", "a:1")}
 				Expect(t.table.ask(query)).To(Equal(t.plain.route(query)), "seed %d, step %d", seed, step)

@@ -63,6 +63,22 @@ var _ = Describe("The table", func() {
 		Expect([]int{len(table.topics.byName), len(table.groups), len(table.members), len(table.registeredOn), len(table.departures)}).To(HaveEach(0))
 	})
 
+	It("rebuilds its index once many topics have gone, with all that remain", func() {
+		index := func() string { return fmt.Sprintf("%p", table.topics.byName) }
+		first := index()
+		visitor := table.register(registration("b", 0, "n:1", "T", "V"))
+		table.Sweep()
+		Expect(index()).To(Equal(first))
+
+		table.Disconnect(visitor.Conn)
+		table.Sweep()
+		rebuilt := index()
+		Expect(rebuilt).NotTo(Equal(first))
+		Expect(table.Topics()).To(ConsistOf("T", "U"))
+		table.Sweep()
+		Expect(index()).To(Equal(rebuilt))
+	})
+
 	It("keeps a broker for its lease after each heartbeat, and then gives up its connection", func() {
 		table.wait(lease)
 		table.Heartbeat("c", "m:1")

@@ -106,7 +106,7 @@ func (t *topic) put(g *group, handle unique.Handle[shape]) {
 // topicIndex holds each topic, and so each name, once.
 type topicIndex struct {
 	byName   map[string]*topic
-	peak     int
+	deleted  int // from byName, since it was built
 	lastPass pass
 }
 
@@ -121,7 +121,6 @@ func (x *topicIndex) ensure(name []byte) *topic {
 	if t == nil {
 		t = &topic{name: string(name), hash: xxhash.Sum64(name)}
 		x.byName[t.name] = t
-		x.peak = max(x.peak, len(x.byName))
 	}
 	return t
 }
@@ -146,15 +145,21 @@ func (x *topicIndex) drop(g *group, matches func(*topic) bool) {
 		g.dropMapping(t.name)
 		if t.entries = slices.Delete(t.entries, i, i+1); len(t.entries) == 0 {
 			delete(x.byName, t.name)
+			x.deleted++
 			t.next = nil // or one guess could keep a whole list alive
 		}
 		return true
 	})
 }
 
-// shrink gives back the room of topics that have gone, which a Go map would keep.
-func (x *topicIndex) shrink() {
-	if len(x.byName) < x.peak/4 {
-		x.byName, x.peak = maps.Collect(maps.All(x.byName)), len(x.byName)
+// compactTopics gives back the room of topics that have gone, which a Go map would keep.
+// It waits for an eighth of them, so that each pays a fixed share of the copy.
+func (t *Table) compactTopics() {
+	if t.topics.deleted <= len(t.topics.byName)/8 {
+		return
 	}
+	t.mu.Unlock() // lookups go on; changes wait on t.changing
+	compact := maps.Collect(maps.All(t.topics.byName))
+	t.mu.Lock()
+	t.topics.byName, t.topics.deleted = compact, 0
 }
