@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -100,6 +102,22 @@ var _ = Describe("A deliberate difference in the routes:", func() {
 			s.do(old.registration(), newBroker("east", "broker-a", 0).registration())
 			return s.ask(old.versionQuery())
 		})
+
+	documented("A broker asks for its data version (322), a period and 5 s after its first registration", func() {
+		outcomes{java: "^asked 0 times", ours: "^asked 1 times"}.expect(
+			playOnBoth(java, startOurs("registrationPeriodSeconds=1"), func(s session) string {
+				b, asked := newBroker("east", "broker-a", 0, "T", "U", "V"), 0
+				s.do(b.partialRegistration("T", "U"))
+				Consistently(func() int {
+					if strings.Contains(s.ask(b.versionQuery()), `changed="true"`) {
+						asked++
+						s.do(b.registration())
+					}
+					return asked
+				}, 12*time.Second, 100*time.Millisecond).Should(BeNumerically("<=", 1))
+				return fmt.Sprint("asked ", asked, " times")
+			}))
+	}, "slow")
 
 	differs("An address registers under a new broker name",
 		outcomes{java: `ids \[0\]`, ours: `ids \[\]`},

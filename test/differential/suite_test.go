@@ -34,7 +34,8 @@ var _ = BeforeSuite(func() {
 	lab = must(harness.New())
 	DeferCleanup(lab.Close)
 	silentPort = must(lab.Port())
-	java, ours = startBoth("scanNotActiveBrokerInterval=50")
+	// A long period, so that no story lasts until ours asks a broker to register again.
+	java, ours = startBoth("scanNotActiveBrokerInterval=50", "registrationPeriodSeconds=600")
 })
 
 var _ = AfterEach(func() {

@@ -21,6 +21,7 @@ const (
 	// Requests to brokers.
 	commitOffsetCode   protocol.Code = 15
 	createTopicCode    protocol.Code = 17
+	createTopicsCode   protocol.Code = 18
 	allTopicConfigCode protocol.Code = 21
 	maxOffsetCode      protocol.Code = 30
 	deleteTopicCode    protocol.Code = 215
@@ -102,14 +103,19 @@ func startActingPair(nameServers string, config ...string) (master, slave *harne
 // callBroker does what mqadmin would, without the cost of a JVM.
 func callBroker(broker *harness.Server, code protocol.Code, fields ...string) *protocol.Command {
 	GinkgoHelper()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	conn := must(client.Dial(ctx, broker.Addr, client.Options{Timeout: patience}))
-	defer conn.Close()
 	request := &protocol.Command{Code: code}
 	for field := range slices.Chunk(fields, 2) {
 		request.Fields.Set(field[0], field[1])
 	}
+	return sendToBroker(broker, request)
+}
+
+func sendToBroker(broker *harness.Server, request *protocol.Command) *protocol.Command {
+	GinkgoHelper()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	conn := must(client.Dial(ctx, broker.Addr, client.Options{Timeout: patience}))
+	defer conn.Close()
 	reply := must(conn.Call(ctx, request))
 	Expect(reply.Code).To(Equal(protocol.Success), reply.Remark)
 	return reply

@@ -2,6 +2,7 @@ package realpeers_test
 
 import (
 	"fmt"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -44,6 +45,22 @@ var _ = Describe("A broker's way to register", func() {
 		Entry("split", Label("slow"), harness.V5, "enableSplitRegistration=true", "splitRegistrationSize=3"),
 		Entry("only when the data version differs", Label("slow"), harness.V5, "forceRegister=false"),
 	)
+
+	It("can start with a few new topics, from a broker that sends the rest only when asked", Label("slow"), func() {
+		server := must(lab.NameServer("--registrationPeriodSeconds=10"))
+		table := observe(server)
+		broker := startBroker(server.Addr, "forceRegister=false", "registerNameServerPeriod=10000")
+		Eventually(table.topics).Should(ContainElement("TBW102"))
+
+		// This is repeated if the broker's periodic query happens to come first.
+		Eventually(func(g Gomega) {
+			server.Kill()
+			g.Expect(server.Start()).To(Succeed())
+			sendToBroker(broker, &protocol.Command{Code: createTopicsCode, Body: []byte(`{"topicConfigList":[{"topicName":"a"},{"topicName":"b"}]}`)})
+			g.Eventually(table.topics, 5*time.Second).Should(ConsistOf("a", "b"))
+		}).Should(Succeed())
+		Eventually(table.topics).Should(ContainElements("a", "b", "TBW102"))
+	})
 
 	It("can be topic by topic, with the server dropping what the broker deletes", func() {
 		server := must(lab.NameServer("--deleteTopicWithBrokerRegistration=true"))

@@ -1,8 +1,12 @@
 package route
 
-import "namesrv.dev/operator/nameserver/protocol"
+import (
+	"time"
 
-// resync gets a full registration out of a borrowed broker that sends one only when asked.
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+// resync gets a full registration out of a new or borrowed broker that sends one only when asked.
 // Its data version cannot show that it is needed: a partial registration carries the same one.
 type resync uint8
 
@@ -24,11 +28,14 @@ func (t *Table) Heartbeat(cluster, addr string) {
 // CompareVersion tells a broker whether it should register again. It returns the version
 // that is on record, if there is one.
 func (t *Table) CompareVersion(cluster, addr string, version protocol.DataVersion) (stored *protocol.DataVersion, changed bool) {
-	t.lock()
+	now := t.lock()
 	defer t.unlock()
 	m := t.members[memberKey{cluster, addr}]
 	if m == nil {
 		return nil, true
+	}
+	if !m.resyncAt.IsZero() && now.After(m.resyncAt) {
+		m.resync, m.resyncAt = resyncNeeded, time.Time{}
 	}
 	if m.resync == resyncNeeded || !m.firstHand() {
 		m.resync = resyncAsked

@@ -80,6 +80,11 @@ func (f *fixture) register(r *Registration) *Registration {
 	return r
 }
 
+func (f *fixture) asksAgain(r *Registration) bool {
+	_, changed := f.CompareVersion(r.Cluster, r.Addr, r.Version)
+	return changed
+}
+
 func (f *fixture) ask(query Query) protocol.Route {
 	GinkgoHelper()
 	body, found := f.AppendRoute(nil, &query)

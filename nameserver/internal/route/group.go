@@ -49,6 +49,8 @@ type member struct {
 	table   Fingerprint // of the topics that it last sent here
 	applied application
 	resync  resync
+	// resyncAt is when to doubt its first registration. Until then, an equal version is unchanged, as in Java.
+	resyncAt time.Time
 }
 
 func (m *member) firstHand() bool { return m.conn != 0 }

@@ -87,6 +87,7 @@ func (t *Table) Register(r *Registration) (Master, error) {
 	t.bind(m, r, now)
 	t.applyTopics(m, r, plan, now)
 	if isNew {
+		m.resyncAt = now.Add(t.options.Grace)
 		t.announce(func(l Listener) { l.Joined(r.Broker, true) })
 	}
 	if leads {

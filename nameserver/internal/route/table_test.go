@@ -89,6 +89,18 @@ var _ = Describe("The table", func() {
 		Expect(table.abandoned).To(ConsistOf(master.Conn))
 	})
 
+	It("asks once, a period after a first registration, for one that is sure to be whole", func() {
+		table.wait(grace)
+		Expect(table.asksAgain(master)).To(BeFalse())
+		table.wait(time.Second)
+		table.register(registration("a", 0, "m:1", "T", "Partial"))
+		Expect(table.asksAgain(master)).To(BeTrue())
+		Expect(table.asksAgain(master)).To(BeTrue(), "the first answer may have been lost")
+		table.register(master)
+		table.wait(2 * grace)
+		Expect(table.asksAgain(master)).To(BeFalse())
+	})
+
 	It("gives a sidecar's broker at most one period after its connection closes", func() {
 		master.CloseGrace = time.Hour
 		table.Disconnect(table.register(master).Conn)
@@ -144,14 +156,10 @@ var _ = Describe("The table", func() {
 		})
 
 		It("says that the version has changed until a registration has followed that answer", func() {
-			changed := func() bool {
-				_, changed := borrower.CompareVersion("c", "m:1", master.Version)
-				return changed
-			}
 			borrower.register(registration("a", 0, "m:1", "T", "Partial"))
-			Expect(changed()).To(BeTrue())
+			Expect(borrower.asksAgain(master)).To(BeTrue())
 			borrower.register(master)
-			Expect(changed()).To(BeFalse())
+			Expect(borrower.asksAgain(master)).To(BeFalse())
 		})
 
 		It("drops the borrowed topics that the broker does not name within two minutes", func() {
