@@ -40,7 +40,7 @@ var _ = Describe("A deliberate difference in settings and files:", func() {
 		})
 
 	differs("A remote update is stored",
-		outcomes{java: "serverWorkerThreads=8", ours: `(?m)^scanNotActiveBrokerInterval=50\n(\w+=\w+\n){1,9}\z`},
+		outcomes{java: "serverWorkerThreads=8", ours: `(?m)^scanNotActiveBrokerInterval=50\nregistrationPeriodSeconds=600\n(\w+=\w+\n){1,9}\z`},
 		func(s session) string {
 			s.do(configUpdate("enableTopicList=false"))
 			stored := string(must(os.ReadFile(s.server.ConfigFile())))
