@@ -23,8 +23,9 @@ linters:
     presets:
       - std-error-handling # Close, Flush and printing
     rules:
-      # Ginkgo, Gomega and the test bed are made to be dot-imported.
-      - source: '(/onsi/ginkgo/v2|/onsi/gomega|/testbed)"$'
+      # Ginkgo, Gomega and the test bed are made to be dot-imported, by specs and by their harness.
+      - path: (_test\.go$|(^|/)test/|/testbed/)
+        source: '(/onsi/ginkgo/v2|/onsi/gomega|/testbed)"$'
         linters: [revive, staticcheck]
         text: "dot.imports"
 
