@@ -8,10 +8,10 @@ import (
 )
 
 // atBothSizes runs a benchmark on the standard fleet, and on ten times as many clusters.
-func atBothSizes(b *testing.B, run func(b *testing.B, table *Table, last *Registration)) {
+func atBothSizes(b *testing.B, run func(b *testing.B, table *fixture, last *Registration)) {
 	for _, clusters := range []int{4, 40} {
 		b.Run(fmt.Sprint(clusters*8, "-brokers"), func(b *testing.B) {
-			table := newFixture().Table
+			table := newFixture()
 			table.options.MaxBrokers, table.options.MaxTopics = 1000, 1_000_000
 			var last *Registration
 			for cluster := range clusters {
@@ -35,7 +35,7 @@ func atBothSizes(b *testing.B, run func(b *testing.B, table *Table, last *Regist
 }
 
 func BenchmarkLookup(b *testing.B) {
-	atBothSizes(b, func(b *testing.B, table *Table, last *Registration) {
+	atBothSizes(b, func(b *testing.B, table *fixture, last *Registration) {
 		var body []byte
 		for i := 0; b.Loop(); i++ {
 			body, _ = table.AppendRoute(body[:0], &Query{Topic: last.Topics[i%len(last.Topics)].Name})
@@ -44,7 +44,7 @@ func BenchmarkLookup(b *testing.B) {
 }
 
 func BenchmarkChangedRegistration(b *testing.B) {
-	atBothSizes(b, func(b *testing.B, table *Table, last *Registration) {
+	atBothSizes(b, func(b *testing.B, table *fixture, last *Registration) {
 		for b.Loop() {
 			last.Version.Counter++
 			last.Fingerprint.Hash++
@@ -56,7 +56,7 @@ func BenchmarkChangedRegistration(b *testing.B) {
 }
 
 func BenchmarkLeaveAndReturn(b *testing.B) {
-	atBothSizes(b, func(b *testing.B, table *Table, last *Registration) {
+	atBothSizes(b, func(b *testing.B, table *fixture, last *Registration) {
 		for b.Loop() {
 			table.Unregister(last.Conn, last.Name, last.Addr)
 			if _, err := table.Register(last); err != nil {
@@ -68,7 +68,7 @@ func BenchmarkLeaveAndReturn(b *testing.B) {
 
 // BenchmarkChurn reports the heap that is left once brokers with ever new names have come and gone.
 func BenchmarkChurn(b *testing.B) {
-	atBothSizes(b, func(b *testing.B, table *Table, last *Registration) {
+	atBothSizes(b, func(b *testing.B, table *fixture, last *Registration) {
 		const together, betweenSweeps = 16, 100
 		before, visitors := liveHeap(), 0
 		name := func(visitor int) string { return fmt.Sprint("visitor-", visitor) }
@@ -89,9 +89,8 @@ func BenchmarkChurn(b *testing.B) {
 		for i := range together {
 			leave(visitors - 1 - i)
 		}
-		f := table.options.Listener.(*fixture)
-		f.wait(memory + time.Second)
-		f.left = nil
+		table.wait(memory + time.Second)
+		table.left = nil // the fixture's log is not the table's heap
 		b.ReportMetric(float64(liveHeap()-before)/1024, "KiB-left")
 		runtime.KeepAlive(table)
 		runtime.KeepAlive(last)
