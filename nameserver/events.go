@@ -44,10 +44,7 @@ func (e *events) Left(b route.Broker, reason route.Reason) {
 func (e *events) Abandoned(conn route.ConnID) { e.server.remoting.Close(transport.ConnID(conn)) }
 
 func (e *events) Stranded() {
-	if s := e.server; s.hasPeers() {
-		s.log.Info("Withholding routes: no broker is heard here or by any peer that answers")
-		s.replica.Chill()
-	}
+	e.server.log.Info("Withholding routes: no broker is heard here or by any peer that answers")
 }
 
 func (e *events) LeaderChanged(notice route.Notice) {

@@ -86,7 +86,7 @@ func (s *Server) unready() string {
 	switch {
 	case s.draining.Load():
 		return "draining"
-	case s.replica.IsCold():
+	case s.routes.IsCold():
 		return "cold"
 	case s.handler.WaitsForService():
 		return "waiting"

@@ -78,7 +78,7 @@ func New(cfg Config, log logr.Logger) (*Server, error) {
 	}
 	s.metrics.Watch(metrics.Sources{
 		Routes: s.routes, Connections: s.remoting.Connections, Peers: s.exchange.Peers,
-		Ready: func() bool { return s.unready() == "" }, Cold: s.replica.IsCold,
+		Ready: func() bool { return s.unready() == "" }, Cold: s.routes.IsCold,
 		CertificateExpiry: s.certs.Expiry, CertificateFailing: s.certs.ReloadFailing, CredentialsFailing: s.guard.ReloadFailing,
 	})
 	return s, nil
@@ -118,12 +118,12 @@ func (s *Server) openFiles() (err error) {
 func (s *Server) hasPeers() bool { return len(config.List(s.config.Peers)) > 0 }
 
 func (s *Server) buildRoutes() (err error) {
-	grace := seconds(s.config.RegistrationPeriodSeconds) + periodMargin
 	s.events = newEvents(s)
 	s.routes = route.New(route.Options{
-		Now: time.Now, Listener: s.events, Grace: grace, MaxBrokers: s.config.MaxBrokers, MaxTopics: s.config.MaxTopics,
+		Now: time.Now, Listener: s.events, Grace: seconds(s.config.RegistrationPeriodSeconds) + periodMargin, HasPeers: s.hasPeers(),
+		MaxBrokers: s.config.MaxBrokers, MaxTopics: s.config.MaxTopics,
 	})
-	s.replica = peer.NewReplica(peer.ReplicaOptions{Table: s.routes, Now: time.Now, Grace: grace, HadBrokers: s.kv.HadBrokers})
+	s.replica = peer.NewReplica(peer.ReplicaOptions{Table: s.routes, Now: time.Now, HadBrokers: s.kv.HadBrokers})
 	s.exchange, err = peer.NewExchange(s.replica, peer.Options{
 		Peers: config.List(s.config.Peers), SecretFile: s.config.PeerSecretFile, MaxBytes: s.config.MaxFrameBytes, Log: s.log,
 	})
@@ -140,7 +140,7 @@ func (s *Server) buildRemoting() (err error) {
 	}
 	s.handler = handler.New(handler.Options{
 		Config: s.settings, Routes: s.routes, KV: s.kv, Guard: s.guard,
-		IsCold: s.replica.IsCold, Upstream: s.upstream, Observer: s.metrics, Log: s.log,
+		Upstream: s.upstream, Observer: s.metrics, Log: s.log,
 	})
 	s.remoting = transport.NewServer(s.handler, transport.Options{
 		Limits: transport.Limits{

@@ -3,7 +3,6 @@ package handler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -26,8 +25,6 @@ type Options struct {
 	Routes *route.Table
 	KV     *kv.Table
 	Guard  *auth.Guard
-	// IsCold reports whether the routes may be incomplete.
-	IsCold func() bool
 	// Upstream takes the lookups that miss, under clusterTest. It is nil otherwise.
 	Upstream *client.Client
 	Observer transport.Observer
@@ -123,8 +120,8 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 	case !allowed:
 	case len(request.Body) > maxPlainBodyBytes && request.Code != protocol.RegisterBroker:
 		c.fail(errBodyTooLarge)
-	case op.readsRoutes && h.IsCold():
-		h.withhold(c)
+	case op.readsRoutes:
+		h.serveRoutes(c, op, caller)
 	case op.waits:
 		queued := conn.Later(request, reply, func(ctx context.Context, request, reply *protocol.Command) {
 			h.serve(call{conn, request, reply, ctx}, op, caller)
@@ -167,28 +164,3 @@ func (h *Handler) GoAway() {
 
 // Close says that connections end by this server's doing from now on, and not because brokers leave.
 func (h *Handler) Close() { h.closing.Store(true) }
-
-// coldHold is how long a cold replica sits on a request. Brokers ask for routes and register
-// on the same tick, and closing the connection between the two would lose the registration.
-const coldHold = 300 * time.Millisecond
-
-var errNotReady = errors.New("name server not ready")
-
-// withhold turns away a request for routes. Stock peers try elsewhere only if the connection
-// closes, and take any error for an answer; but closing a broker's would unregister it.
-func (h *Handler) withhold(c call) {
-	conn := c.conn
-	holdsBroker := func() bool { return h.Routes.Holds(route.ConnID(conn.ID())) }
-	if c.fail(errNotReady); holdsBroker() {
-		return
-	}
-	held := conn.Later(c.request, c.reply, func(context.Context, *protocol.Command, *protocol.Command) {
-		time.Sleep(coldHold)
-		if !holdsBroker() {
-			conn.HangUp()
-		}
-	})
-	if !held {
-		conn.HangUp()
-	}
-}

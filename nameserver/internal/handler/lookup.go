@@ -46,9 +46,6 @@ func (h *Handler) lookUp(c call) error {
 	}
 	transport.Fail(c.reply, protocol.TopicNotExist, fmt.Sprintf("No topic route info in name server for the topic: %.1024s\n"+
 		"See https://rocketmq.apache.org/docs/bestPractice/06FAQ for further details.", query.Topic))
-	if h.Upstream != nil && !fields.Bool(forwardedField) {
-		c.conn.Later(c.request, c.reply, h.forward)
-	}
 	return nil
 }
 

@@ -29,7 +29,7 @@ func FuzzExchange(f *testing.F) {
 		s := newStory(0)
 		n := s.nodes[0]
 		if cold {
-			n.replica.Chill()
+			n.replica.Table.Chill()
 		}
 		for range 2 {
 			_, _ = n.replica.Follow(context.Background(), "stranger", bulletin,

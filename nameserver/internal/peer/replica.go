@@ -49,8 +49,6 @@ type Fetch func(ctx context.Context, peer, group string) (*route.LentTopics, err
 type ReplicaOptions struct {
 	Table *route.Table
 	Now   func() time.Time
-	// Grace is the time in which every live broker registers.
-	Grace time.Duration
 	// HadBrokers reads the one thing that is stored.
 	HadBrokers func() bool
 }
@@ -58,9 +56,8 @@ type ReplicaOptions struct {
 // Replica is one server's side of the exchange.
 type Replica struct {
 	ReplicaOptions
-	boot      string
-	joined    atomic.Bool
-	coldUntil atomic.Pointer[time.Time]
+	boot   string
+	joined atomic.Bool
 }
 
 // NewReplica returns a replica that is Starting.
@@ -68,28 +65,12 @@ func NewReplica(options ReplicaOptions) *Replica {
 	return &Replica{ReplicaOptions: options, boot: rand.Text()}
 }
 
-// IsCold reports whether routes must be withheld. It is cheap enough for every lookup.
-func (r *Replica) IsCold() bool {
-	until := r.coldUntil.Load()
-	if until == nil {
-		return false
-	}
-	if r.Now().Before(*until) {
-		return true
-	}
-	r.coldUntil.CompareAndSwap(until, nil)
-	return false
-}
-
-// Chill makes the replica cold, until every broker has had time to register or a warm peer is copied.
-func (r *Replica) Chill() { r.coldUntil.Store(new(r.Now().Add(r.Grace))) }
-
 // State returns the replica's state.
 func (r *Replica) State() State {
 	switch {
 	case !r.joined.Load():
 		return Starting
-	case r.IsCold():
+	case r.Table.IsCold():
 		return Cold
 	}
 	return Warm
@@ -97,9 +78,12 @@ func (r *Replica) State() State {
 
 // Bulletin describes the replica to a peer.
 func (r *Replica) Bulletin() *Bulletin {
-	bulletin := &Bulletin{Boot: r.boot, State: r.State()}
-	if bulletin.State != Starting {
-		bulletin.Feed = r.Table.Feed()
+	bulletin := &Bulletin{Boot: r.boot, State: Starting}
+	if r.joined.Load() {
+		bulletin.Feed, bulletin.State = r.Table.Feed(), Warm
+	}
+	if bulletin.Cold {
+		bulletin.State = Cold
 	}
 	bulletin.HadBrokers = r.HadBrokers() || len(bulletin.Groups) > 0 || bulletin.State == Cold
 	return bulletin
@@ -125,11 +109,11 @@ func (r *Replica) Join(ctx context.Context, bulletins map[string]*Bulletin, fetc
 		delete(whole, failed)
 	}
 	if hadBrokers {
-		r.Chill()
+		r.Table.Chill()
 	}
 }
 
-// copyBest takes each group whole from the peer that knows it best. It stops at a peer that fails, and names it.
+// copyBest takes each group whole from the peer that knows it best. It stops at a peer that falls short, and names it.
 func (r *Replica) copyBest(ctx context.Context, bulletins map[string]*Bulletin, fetch Fetch) (failed string) {
 	type offer struct {
 		peer  string
@@ -149,7 +133,7 @@ func (r *Replica) copyBest(ctx context.Context, bulletins map[string]*Bulletin, 
 		wants[offer.peer] = append(wants[offer.peer], r.Table.Copy(offer.peer, []route.LentGroup{offer.group})...)
 	}
 	for _, peer := range slices.Sorted(maps.Keys(wants)) {
-		if _, err := r.adopt(ctx, peer, wants[peer], fetch, time.Time{}); err != nil {
+		if all, _ := r.adopt(ctx, peer, wants[peer], fetch, time.Time{}); !all {
 			return peer
 		}
 	}
@@ -175,12 +159,12 @@ func (r *Replica) Follow(ctx context.Context, peer string, bulletin *Bulletin, f
 		r.Table.LoseLender(peer)
 		return true, nil
 	}
-	until, chill := r.Now().Add(fetchSlice), r.coldUntil.Load()
-	if chill != nil && bulletin.isWhole() {
+	until, spell := r.Now().Add(fetchSlice), r.Table.Spell()
+	if spell.IsCold() && bulletin.isWhole() {
 		if caughtUp, err = r.adopt(ctx, peer, r.Table.Copy(peer, bulletin.Groups), fetch, until); !caughtUp {
 			return false, err
 		}
-		r.coldUntil.CompareAndSwap(chill, nil)
+		r.Table.Thaw(spell)
 	}
 	return r.adopt(ctx, peer, r.Table.Follow(peer, &bulletin.Feed), fetch, until)
 }
@@ -197,6 +181,7 @@ func (r *Replica) adopt(ctx context.Context, peer string, wants []route.Want, fe
 			return false, err
 		}
 		if topics == nil {
+			all = false // the bulletin is out of date, and the peer may be cold by now
 			continue
 		}
 		adopted, err := r.Table.Adopt(want, topics)

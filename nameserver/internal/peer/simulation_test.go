@@ -76,7 +76,7 @@ func (s *story) check(converged bool) error {
 		maps.Copy(s.unsure, n.excused)
 	}
 	for _, n := range s.running() {
-		if n.replica.IsCold() {
+		if n.replica.Table.IsCold() {
 			if !converged && s.mayBeCold(n) || converged && len(s.brokers) == 0 {
 				continue
 			}
@@ -96,7 +96,7 @@ func (s *story) check(converged bool) error {
 
 func (s *story) mayBeCold(n *node) bool {
 	return !slices.ContainsFunc(s.nodes, func(peer *node) bool {
-		return s.linked(n, peer) && !peer.replica.IsCold() && n.links[peer].warm
+		return s.linked(n, peer) && !peer.replica.Table.IsCold() && n.links[peer].warm
 	})
 }
 

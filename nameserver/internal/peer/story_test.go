@@ -124,7 +124,7 @@ func (s *story) stopOrStartReplica() {
 
 func (s *story) stop(n *node) {
 	s.kill(n)
-	if !slices.ContainsFunc(s.running(), func(n *node) bool { return !n.replica.IsCold() }) {
+	if !slices.ContainsFunc(s.running(), func(n *node) bool { return !n.replica.Table.IsCold() }) {
 		clear(s.wiped) // edits live in memory only
 	}
 }
@@ -158,7 +158,7 @@ func (s *story) deleteTopic(p *process) {
 }
 
 func (s *story) wipe(p *process) {
-	if slices.ContainsFunc(s.running(), func(n *node) bool { return n.replica.IsCold() }) || len(s.running()) == 0 {
+	if slices.ContainsFunc(s.running(), func(n *node) bool { return n.replica.Table.IsCold() }) || len(s.running()) == 0 {
 		return
 	}
 	s.note("wipe", p.Name)

@@ -97,12 +97,16 @@ func (w *world) linked(a, b *node) bool {
 	return a != b && a.replica != nil && b.replica != nil && !w.peerCuts[[2]*node{a, b}] && !w.peerCuts[[2]*node{b, a}]
 }
 
+func (w *world) newReplica() *Replica {
+	events := &nodeEvents{world: w}
+	table := route.New(route.Options{Now: w.clock, Listener: events, Grace: grace, MaxBrokers: 100, MaxTopics: 1000, HasPeers: true})
+	events.replica = NewReplica(ReplicaOptions{Table: table, Now: w.clock, HadBrokers: func() bool { return w.hadBrokers }})
+	return events.replica
+}
+
 func (w *world) start(n *node) {
 	w.note("start", n.name)
-	events := &nodeEvents{world: w}
-	table := route.New(route.Options{Now: w.clock, Listener: events, Grace: grace, MaxBrokers: 100, MaxTopics: 1000})
-	n.replica = NewReplica(ReplicaOptions{Table: table, Now: w.clock, Grace: grace, HadBrokers: func() bool { return w.hadBrokers }})
-	events.replica, n.links, n.excused = n.replica, map[*node]*link{}, map[string]bool{}
+	n.replica, n.links, n.excused = w.newReplica(), map[*node]*link{}, map[string]bool{}
 	reports := map[string]*Bulletin{}
 	for _, peer := range w.nodes {
 		n.links[peer] = &link{}
@@ -172,7 +176,7 @@ func (w *world) follow(n, peer *node, mayDelay bool) bool {
 			return true
 		}
 	}
-	if n.replica.IsCold() {
+	if n.replica.Table.IsCold() {
 		maps.Copy(n.excused, peer.excused)
 	}
 	l.seen, l.polledAt, l.warm = "", w.now, report.State == Warm
@@ -275,6 +279,7 @@ func (w *world) tick(d time.Duration) error {
 	}
 	for _, n := range w.running() {
 		n.replica.Table.Sweep()
+		w.exchange(true)
 	}
 	return w.settle()
 }
@@ -300,7 +305,7 @@ type nodeEvents struct {
 func (*nodeEvents) Joined(route.Broker, bool)       {}
 func (*nodeEvents) Left(route.Broker, route.Reason) {}
 func (*nodeEvents) LeaderChanged(route.Notice)      {}
-func (e *nodeEvents) Stranded()                     { e.replica.Chill() }
+func (*nodeEvents) Stranded()                       {}
 
 func (e *nodeEvents) Abandoned(conn route.ConnID) {
 	e.replica.Table.Disconnect(conn)

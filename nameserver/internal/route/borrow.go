@@ -192,13 +192,3 @@ func (t *Table) isLent(m *member) bool {
 	}
 	return false
 }
-
-// hearsAnyone reports whether any broker is first-hand, here or at a reachable peer.
-func (t *Table) hearsAnyone() bool {
-	for _, m := range t.members {
-		if m.firstHand() || t.isLent(m) {
-			return true
-		}
-	}
-	return false
-}

@@ -25,19 +25,24 @@ type fixture struct {
 	notices   []Notice
 	abandoned []ConnID
 	stranded  bool
+	onLeft    func()
 }
 
 func newFixture() *fixture {
-	f := &fixture{now: time.Unix(1e9, 0)}
-	f.Table = New(Options{Now: func() time.Time { return f.now }, Listener: f, Grace: grace, MaxBrokers: 10, MaxTopics: 20})
+	f := &fixture{now: time.Unix(1e9, 0), onLeft: func() {}}
+	f.Table = New(Options{Now: func() time.Time { return f.now }, Listener: f, Grace: grace, MaxBrokers: 10, MaxTopics: 20, HasPeers: true})
 	return f
 }
 
 func (f *fixture) Joined(Broker, bool)         {}
-func (f *fixture) Left(b Broker, why Reason)   { f.left = append(f.left, b.Addr+" "+string(why)) }
 func (f *fixture) LeaderChanged(notice Notice) { f.notices = append(f.notices, notice) }
 func (f *fixture) Abandoned(conn ConnID)       { f.abandoned = append(f.abandoned, conn) }
 func (f *fixture) Stranded()                   { f.stranded = true }
+
+func (f *fixture) Left(b Broker, why Reason) {
+	f.left = append(f.left, b.Addr+" "+string(why))
+	f.onLeft()
+}
 
 func (f *fixture) wait(d time.Duration) {
 	f.now = f.now.Add(d)

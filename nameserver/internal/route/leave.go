@@ -92,6 +92,7 @@ func (t *Table) Sweep() {
 	for _, m := range t.members {
 		t.sweepMember(m, now)
 	}
+	t.removeLapsed(now)
 	for _, g := range t.groups {
 		t.dropUnconfirmed(g, now)
 	}
@@ -120,12 +121,7 @@ func (t *Table) sweepMember(m *member, now time.Time) {
 		if now.After(m.leavesAt) {
 			t.depart(m, Disconnected, now)
 		}
-	case m.leaseEnded(m.heardAt, now) && now.Sub(m.vouchedAt) > t.options.Grace:
-		t.remove(m, Lapsed, now)
-		if !t.hearsAnyone() {
-			t.announce(Listener.Stranded)
-		}
-	default:
+	case !t.hasLapsed(m, now):
 		t.enforceDeparture(m, now)
 	}
 }

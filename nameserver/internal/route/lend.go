@@ -12,6 +12,9 @@ type Feed struct {
 	Revision   uint64          `json:"revision"`
 	Groups     []LentGroup     `json:"groups"`
 	Departures []LentDeparture `json:"departures"`
+	// Cold is set a little early: by the time that the next sweep would strand the table.
+	// A cold peer would otherwise copy the lapsed routes, and later hand them back.
+	Cold bool `json:"-"`
 }
 
 // LentGroup describes a group, and says enough of its topics to tell whether to fetch them.
@@ -63,7 +66,7 @@ func (t *Table) Feed() Feed {
 	t.changing.Lock() // a peer must not take half a change for a whole one
 	defer t.changing.Unlock()
 	now := t.options.Now()
-	feed := Feed{Revision: t.revision}
+	feed := Feed{Revision: t.revision, Cold: t.IsCold() || t.isStranded(now)}
 	for _, g := range t.sortedGroups() {
 		lent := LentGroup{
 			Name: g.name, Zone: g.zone, ActingMaster: g.actingMaster,

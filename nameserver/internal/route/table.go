@@ -8,6 +8,7 @@ package route
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -22,7 +23,7 @@ type Listener interface {
 	LeaderChanged(notice Notice)
 	// Abandoned names a connection whose only brokers have gone silent.
 	Abandoned(conn ConnID)
-	// Stranded reports that borrowed routes are lapsing with no one left to renew them.
+	// Stranded reports that the table has turned cold: its borrowed routes lapsed with no one left to renew them.
 	Stranded()
 }
 
@@ -34,11 +35,14 @@ type Options struct {
 	Grace      time.Duration
 	MaxBrokers int
 	MaxTopics  int
+	// HasPeers is unset for a lone server, which is never stranded: its clients have nowhere else to go.
+	HasPeers bool
 }
 
 // Table holds the routes of one replica.
 type Table struct {
 	options Options
+	spell   atomic.Pointer[Spell]
 
 	// changing is held for a whole change, and taken before mu, which a long change lets go of for lookups.
 	changing sync.Mutex
@@ -59,9 +63,9 @@ type Table struct {
 	events   []func(Listener)
 }
 
-// New returns an empty table.
+// New returns an empty, warm table.
 func New(options Options) *Table {
-	return &Table{
+	t := &Table{
 		options:      options,
 		topics:       topicIndex{byName: map[string]*topic{}},
 		groups:       map[string]*group{},
@@ -72,6 +76,8 @@ func New(options Options) *Table {
 		displaced:    map[seat]time.Time{},
 		revised:      make(chan struct{}),
 	}
+	t.spell.Store(&Spell{})
+	return t
 }
 
 // lock takes the write lock, and returns the time.

@@ -180,6 +180,37 @@ var _ = Describe("The table", func() {
 			Expect(borrower.stranded).To(BeTrue())
 		})
 
+		It("is cold before the first route lapses, and says so to peers before the sweep", func() {
+			borrower.LoseLender("lender")
+			borrower.now = borrower.now.Add(lease + time.Second)
+			Expect(borrower.Feed().Cold).To(BeTrue())
+			borrower.onLeft = func() { Expect(borrower.IsCold()).To(BeTrue()) }
+			borrower.Sweep()
+			Expect(borrower.left).To(HaveLen(1))
+		})
+
+		It("stays warm when a route lapses while another broker is heard", func() {
+			borrower.LoseLender("lender")
+			borrower.wait(lease)
+			borrower.register(registration("b", 0, "n:1", "T", "U"))
+			spell := borrower.Spell()
+			borrower.wait(time.Second)
+			Expect(borrower.left).To(ConsistOf("m:1 lenders_gone"))
+			Expect(borrower.Spell()).To(BeIdenticalTo(spell))
+		})
+
+		It("shows a reader that it was cold in between, and lets no old copy end a new chill", func() {
+			before := borrower.Spell()
+			borrower.Chill()
+			first := borrower.Spell()
+			borrower.Chill()
+			borrower.Thaw(first)
+			Expect(borrower.IsCold()).To(BeTrue())
+			borrower.wait(grace)
+			Expect(borrower.IsCold()).To(BeFalse())
+			Expect(borrower.Spell()).NotTo(BeIdenticalTo(before))
+		})
+
 		It("passes on nothing that it has borrowed", func() {
 			third := newFixture()
 			third.follow(borrower)

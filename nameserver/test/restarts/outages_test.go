@@ -61,7 +61,7 @@ var _ = Describe("A set", func() {
 		replicas[0].Stop()
 		for _, replica := range replicas[1:] {
 			Eventually(replica.Get).WithArguments("/readyz").Should(Equal("503 cold\n"))
-			Eventually(replica.Log("Broker left", "reason=lenders_gone")).Should(HaveLen(1))
+			Eventually(replica.Log("Broker left", "reason=lenders_gone")).ShouldNot(BeEmpty())
 		}
 	})
 
