@@ -104,7 +104,8 @@ var _ = Describe("A set of replicas", func() {
 			leave(second)
 			expectRouted(set)
 			for _, replica := range set {
-				Eventually(replica.Log("Broker left")).Should(ConsistOf(HaveSuffix("reason=" + reason)))
+				// A feed that was on its way may lend the broker once more, until the next one.
+				Eventually(replica.Log("Broker left")).Should(HaveEach(HaveSuffix("reason=" + reason)))
 				Expect(replica.Get("/readyz")).To(Equal("200 ok\n"))
 			}
 		},

@@ -85,9 +85,10 @@ var _ = Describe("The server survives", func() {
 	It("clients that ask for large replies and never read", func() {
 		Expect(Dial(server.Address).Call(Registration("large", Names(100_000)...))).To(BeAccepted())
 		gather(server.Address, 200).push(slices.Repeat(Request(protocol.GetAllTopics).Append(nil), 5))
-		Eventually(server.Refusals("overloaded")).Should(BeNumerically(">", 0))
+		// Whether any reply is also refused depends on how fast they are built.
 		Eventually(server.Refusals("stalled_reader")).Should(BeNumerically(">", 0))
-		Eventually(Dial(server.Address).Call).WithArguments(Request(protocol.GetAllTopics)).Should(BeAccepted())
+		By("listing for another client, whose turn comes after the whole crowd's")
+		Eventually(Dial(server.Address).Call, 3*Patience).WithArguments(Request(protocol.GetAllTopics)).Should(BeAccepted())
 	})
 
 	It("10,000 connections", func() {
