@@ -58,8 +58,9 @@ generate: ## Regenerate deep copies, the CRD, RBAC and the API reference
 
 ##@ Test
 
-test: ## Run the unit and envtest suites
-	assets=$$(hack/envtest-assets) && KUBEBUILDER_ASSETS=$$assets $(TEST) ./controllers/... ./nameserver/... -ginkgo.label-filter='$(LABELS)'
+test: ## Run the suites that need only Go and envtest
+	assets=$$(hack/envtest-assets) && KUBEBUILDER_ASSETS=$$assets $(TEST) ./controllers/... ./nameserver/... \
+		./test/command ./test/limits ./test/restarts -ginkgo.label-filter='$(LABELS)'
 
 test-peers: build ## Test against Java name servers, brokers and clients
 	$(SUITE) ./test/differential/... ./test/realpeers/... ./test/javaclient/... -ginkgo.label-filter='$(LABELS)'

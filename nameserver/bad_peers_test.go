@@ -12,8 +12,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver"
-	. "namesrv.dev/operator/nameserver/internal/testbed"
 )
 
 func webServer(serve http.HandlerFunc) string {

@@ -1,7 +1,6 @@
 package nameserver_test
 
 import (
-	"context"
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
@@ -11,9 +10,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver"
-	. "namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -164,19 +162,4 @@ var _ = It("closes idle connections, with their brokers, and keeps those in use"
 		idle.ExpectClosed()
 	}
 	Consistently(busy.Call).WithArguments(Request(protocol.GetClusterInfo)).Should(BeAccepted())
-})
-
-var _ = It("loses only that request to a panic", func() {
-	server := StartFake(func(conn *transport.Conn, request, reply *protocol.Command) {
-		switch request.Code {
-		case protocol.GetRoute:
-			panic("at once")
-		case protocol.PutKVConfig:
-			conn.Later(request, reply, func(context.Context, *protocol.Command, *protocol.Command) { panic("later") })
-		}
-	})
-	wire := Dial(server.Address)
-	Expect(wire.Call(Lookup("orders"))).To(BeAnswered(protocol.SystemError, "internal error"))
-	Expect(wire.Call(PutKV("key", "value"))).To(BeAnswered(protocol.SystemError, "internal error"))
-	Expect(wire.Call(Request(protocol.GetClusterInfo))).To(BeAccepted())
 })

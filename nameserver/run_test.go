@@ -11,9 +11,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver"
-	. "namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -83,7 +82,7 @@ var _ = Describe("Stopping", func() {
 
 	It("answers a request that waits for another server", func() {
 		asked, released := make(chan struct{}), make(chan struct{})
-		product := StartFake(func(_ *transport.Conn, _, _ *protocol.Command) {
+		product := StartFake(func(_ *FakeConn, _, _ *protocol.Command) {
 			close(asked)
 			<-released
 		})

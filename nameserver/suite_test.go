@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	. "namesrv.dev/operator/nameserver/internal/testbed"
+	. "namesrv.dev/operator/internal/testbed"
 )
 
 func TestNameServer(t *testing.T) {

@@ -9,9 +9,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -65,7 +64,7 @@ var _ = Describe("A read", func() {
 
 	It("costs no failure when the old connection turns out to be dead", func(ctx context.Context) {
 		var requests atomic.Int32
-		c := testbed.Connect(patient, testbed.StartFake(func(conn *transport.Conn, _, _ *protocol.Command) {
+		c := testbed.Connect(patient, testbed.StartFake(func(conn *testbed.FakeConn, _, _ *protocol.Command) {
 			if requests.Add(1) == 2 {
 				conn.HangUp()
 			}

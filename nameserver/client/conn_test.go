@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/testbed"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 

@@ -8,9 +8,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -51,7 +50,7 @@ var _ = Describe("A registrar", func() {
 	})
 
 	It("takes the master from whichever server knows it", func(ctx context.Context) {
-		knowing := testbed.StartFake(func(_ *transport.Conn, _, reply *protocol.Command) { reply.Fields.Set("masterAddr", "m:1") })
+		knowing := testbed.StartFake(func(_ *testbed.FakeConn, _, reply *protocol.Command) { reply.Fields.Set("masterAddr", "m:1") })
 		c := testbed.Connect(patient, testbed.StartFake(testbed.Accept).Address, knowing.Address, testbed.DeadAddress())
 		Expect(client.NewRegistrar(c, client.RegistrarOptions{}).Register(ctx, broker)).To(HaveField("MasterAddress", "m:1"))
 	})

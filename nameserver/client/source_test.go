@@ -10,9 +10,9 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/internal/logging"
-	"namesrv.dev/operator/nameserver/internal/testbed"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 

@@ -7,9 +7,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
+	"namesrv.dev/operator/internal/testbed/clientspecs"
 	"namesrv.dev/operator/nameserver"
-	"namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/test/clientspecs"
 )
 
 func TestClient(t *testing.T) {

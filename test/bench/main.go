@@ -16,7 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"namesrv.dev/operator/test/internal/harness"
+	"namesrv.dev/operator/internal/testbed/harness"
 )
 
 const serverCore, loadCore = "0", "1"

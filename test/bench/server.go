@@ -11,7 +11,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"namesrv.dev/operator/test/internal/harness"
+	"namesrv.dev/operator/internal/testbed/harness"
 )
 
 // contender is a column of the report.

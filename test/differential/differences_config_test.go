@@ -9,8 +9,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/protocol"
-	"namesrv.dev/operator/test/internal/harness"
 )
 
 // setting returns a key's line in the reply to GetConfig.

@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/protocol"
-	"namesrv.dev/operator/test/internal/harness"
 )
 
 // ids lists the members of broker-a.

@@ -13,8 +13,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/protocol"
-	"namesrv.dev/operator/test/internal/harness"
 )
 
 // scenario does something to a server, and says what came of it.

@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"namesrv.dev/operator/test/internal/harness"
+	"namesrv.dev/operator/internal/testbed/harness"
 )
 
 func TestDifferential(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 
+	"namesrv.dev/operator/internal/testbed/clientspecs"
+	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/protocol"
-	"namesrv.dev/operator/test/clientspecs"
-	"namesrv.dev/operator/test/internal/harness"
 )
 
 func TestJavaClient(t *testing.T) {

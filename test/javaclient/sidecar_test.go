@@ -4,7 +4,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"namesrv.dev/operator/test/internal/harness"
+	"namesrv.dev/operator/internal/testbed/harness"
 )
 
 var _ = Describe("The sidecar", func() {

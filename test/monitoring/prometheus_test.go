@@ -14,7 +14,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"namesrv.dev/operator/test/internal/harness"
+	"namesrv.dev/operator/internal/testbed/harness"
 )
 
 // prometheus is the URL of a running one.

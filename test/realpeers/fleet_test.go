@@ -7,9 +7,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/protocol"
-	"namesrv.dev/operator/test/internal/harness"
 )
 
 var _ = Describe("A 5.5.0 master with a slave, beside a 4.9.7 broker", Ordered, ContinueOnFailure, func() {

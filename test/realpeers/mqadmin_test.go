@@ -11,9 +11,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/protocol"
-	"namesrv.dev/operator/test/internal/harness"
 )
 
 // needNoNameServer lists the commands that are given the address of a broker or controller, or a file.

@@ -4,7 +4,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"namesrv.dev/operator/nameserver/internal/testbed"
+	"namesrv.dev/operator/internal/testbed"
 )
 
 var _ = Describe("Flags", func() {

@@ -10,9 +10,9 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/spf13/cobra"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/internal/cli"
-	"namesrv.dev/operator/nameserver/internal/testbed"
 )
 
 func TestCLI(t *testing.T) {

@@ -7,9 +7,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -83,7 +82,7 @@ var _ = Describe("A broker behind the sidecar", func() {
 	})
 
 	It("keeps its connections, and is told \"not ready\", while the replicas are cold", func(ctx context.Context) {
-		cold := testbed.StartFake(func(conn *transport.Conn, request, _ *protocol.Command) {
+		cold := testbed.StartFake(func(conn *testbed.FakeConn, request, _ *protocol.Command) {
 			if request.Code == protocol.GetRoute {
 				conn.HangUp()
 			}
@@ -97,7 +96,7 @@ var _ = Describe("A broker behind the sidecar", func() {
 
 	Describe("that asks for the data version", func() {
 		says := func(changed string) testbed.Script {
-			return func(_ *transport.Conn, _, reply *protocol.Command) { reply.Fields.Set("changed", changed) }
+			return func(_ *testbed.FakeConn, _, reply *protocol.Command) { reply.Fields.Set("changed", changed) }
 		}
 		changed := func(ctx context.Context, conn *client.Conn) string {
 			reply, err := conn.Call(ctx, brokerRequest(protocol.QueryDataVersion))

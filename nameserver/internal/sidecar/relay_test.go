@@ -8,15 +8,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/testbed"
-	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
 var _ = Describe("The sidecar", func() {
 	It("passes a request and its reply through as they are", func(ctx context.Context) {
-		fake := testbed.StartFake(func(_ *transport.Conn, _, reply *protocol.Command) {
+		fake := testbed.StartFake(func(_ *testbed.FakeConn, _, reply *protocol.Command) {
 			reply.Version, reply.Remark, reply.Body = protocol.V4_9_4, "remark", []byte("answer")
 			reply.Fields.Set("key", "value")
 		})

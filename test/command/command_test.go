@@ -1,4 +1,4 @@
-package main_test
+package command_test
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/testbed"
 )
 
 func TestBinary(t *testing.T) {

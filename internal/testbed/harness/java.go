@@ -106,7 +106,7 @@ func (l *Lab) Messages(java Java, args ...string) (string, error) {
 }
 
 func (l *Lab) javaSource(name string) string {
-	return filepath.Join(l.repository, "test", "internal", "harness", "java", name)
+	return filepath.Join(l.repository, "internal", "testbed", "harness", "java", name)
 }
 
 func (l *Lab) javaServer(java Java, program string, baseConfig func(port int) []string) (*Server, error) {

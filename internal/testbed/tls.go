@@ -13,7 +13,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"namesrv.dev/operator/nameserver"
-	"namesrv.dev/operator/nameserver/internal/config"
 )
 
 // Certificate is for 127.0.0.1. It is its own authority, and serves both ends of a connection.
@@ -37,9 +36,9 @@ func NewCertificate() Certificate {
 
 // Enforce is a Setting: the replica serves only TLS, and only clients that have this certificate.
 func (c Certificate) Enforce(cfg *nameserver.Config) {
-	cfg.TLSServerMode, cfg.TLSTestModeEnable = config.TLSEnforcing, false
+	cfg.TLSServerMode, cfg.TLSTestModeEnable = "enforcing", false
 	cfg.TLSServerCertPath, cfg.TLSServerKeyPath = c.CertFile, c.KeyFile
-	cfg.TLSServerNeedClientAuth, cfg.TLSServerAuthClient, cfg.TLSServerTrustCertPath = config.ClientAuthRequire, true, c.CertFile
+	cfg.TLSServerNeedClientAuth, cfg.TLSServerAuthClient, cfg.TLSServerTrustCertPath = "require", true, c.CertFile
 }
 
 // ClientConfig trusts this certificate, and shows it.

@@ -19,6 +19,8 @@ import (
 // Patience is how long a spec waits for what should come at once, on a machine that may be busy.
 const Patience = 20 * time.Second
 
+const maxFrameBytes = 1 << 27
+
 // Wire is a bare connection, for specs that choose every byte.
 type Wire struct{ net.Conn }
 
@@ -53,7 +55,7 @@ func (w *Wire) Send(requests ...*protocol.Command) {
 // Receive reads one frame.
 func (w *Wire) Receive() (*protocol.Command, error) {
 	_ = w.SetReadDeadline(time.Now().Add(Patience)) // fails only as the read will
-	return protocol.Read(w, 1<<27)
+	return protocol.Read(w, maxFrameBytes)
 }
 
 // Call sends a request, and reads the next frame.

@@ -5,16 +5,17 @@ package testbed
 import (
 	"context"
 	"io"
+	"log/slog"
 	"path/filepath"
 	"strings"
 
+	"github.com/go-logr/logr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
 
 	"namesrv.dev/operator/nameserver"
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/logging"
 )
 
 // Setting changes a replica's config.
@@ -95,7 +96,8 @@ func Addresses(set []*Replica) (addresses []string) {
 // Start runs the replica, and returns once it listens.
 func (r *Replica) Start() {
 	GinkgoHelper()
-	server, err := nameserver.New(r.Config, logging.New(r.logWriter(), "text", "debug"))
+	log := logr.FromSlogHandler(slog.NewTextHandler(r.logWriter(), &slog.HandlerOptions{Level: slog.LevelDebug}))
+	server, err := nameserver.New(r.Config, log)
 	Expect(err).NotTo(HaveOccurred())
 	r.Stop = Background(func(ctx context.Context) { Expect(server.Run(ctx)).To(Succeed()) })
 	Eventually(server.Listening()).Should(BeClosed())

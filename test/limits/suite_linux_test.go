@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
 
-	. "namesrv.dev/operator/nameserver/internal/testbed"
+	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 

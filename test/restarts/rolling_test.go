@@ -8,9 +8,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver"
 	"namesrv.dev/operator/nameserver/client"
-	. "namesrv.dev/operator/nameserver/internal/testbed"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
