@@ -23,6 +23,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/kv"
 	"namesrv.dev/operator/nameserver/internal/metrics"
 	"namesrv.dev/operator/nameserver/internal/peer"
+	"namesrv.dev/operator/nameserver/internal/request"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
 )
@@ -68,7 +69,7 @@ func New(cfg Config, log logr.Logger) (*Server, error) {
 	}
 	s := &Server{
 		config: cfg, settings: config.NewLive(cfg), log: log, listening: make(chan struct{}),
-		metrics: metrics.New(handler.Kinds(), slices.Concat(transport.Reasons, handler.Refusals())),
+		metrics: metrics.New(request.Kinds(), slices.Concat(transport.Reasons, handler.Refusals())),
 	}
 	for _, step := range []func() error{s.openFiles, s.buildRoutes, s.buildRemoting, s.takePorts} {
 		if err := step(); err != nil {

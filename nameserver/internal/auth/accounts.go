@@ -6,20 +6,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"namesrv.dev/operator/nameserver/internal/request"
 )
-
-type role string
-
-const (
-	broker role = "broker"
-	admin  role = "admin"
-	reader role = "reader"
-)
-
-var allRoles = []role{broker, admin, reader}
 
 type account struct {
 	AccessKey string `yaml:"accessKey"`
@@ -64,7 +55,7 @@ func (a accounts) add(entry account) error {
 	switch {
 	case entry.AccessKey == "" || entry.SecretKey == "":
 		return errors.New("accessKey and secretKey are both required")
-	case !slices.Contains(allRoles, entry.Role):
+	case entry.Role.sender() == request.Nobody:
 		return errors.New("role must be broker, admin or reader")
 	case repeated:
 		return errors.New("an earlier account has the same accessKey")

@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-logr/logr"
 
 	"namesrv.dev/operator/nameserver/internal/auth/signature"
 	"namesrv.dev/operator/nameserver/internal/config"
 	"namesrv.dev/operator/nameserver/internal/reload"
+	"namesrv.dev/operator/nameserver/internal/request"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -19,13 +19,10 @@ var (
 	errUnsigned       = errors.New("this request must be signed with an AccessKey and its SecretKey")
 	errUnknownAccount = errors.New("the AccessKey is unknown")
 	errWrongSignature = errors.New("the signature does not match the account's SecretKey")
-
-	brokersOnly      = []role{broker}
-	adminsOnly       = []role{admin}
-	brokersAndAdmins = []role{broker, admin}
+	errOpenToNobody   = errors.New("nobody may send this request")
 )
 
-// Guard checks requests against the accounts of credentialsFile. With no such file it passes them all.
+// Guard checks requests against the accounts of credentialsFile. With no such file it passes all that someone may send.
 type Guard struct {
 	accounts    *reload.Value[accounts]
 	enforces    bool
@@ -61,42 +58,25 @@ func (g *Guard) Enforces() bool { return g.enforces }
 // Check returns an error, fit for the log and for the caller, if the request lacks the signature that it needs.
 // accessKey is the known account that a checked request names, even if the check then fails. An unknown one is
 // not returned, since it may be a secret key in the wrong place.
-func (g *Guard) Check(request *protocol.Command) (accessKey string, err error) {
-	if g.accounts == nil {
+func (g *Guard) Check(command *protocol.Command) (accessKey string, err error) {
+	senders := request.RuleFor(command.Code).Senders
+	if senders == request.Nobody {
+		return "", errOpenToNobody
+	}
+	if g.accounts == nil || senders.Include(request.Unsigned) && !g.signLookups {
 		return "", nil
 	}
-	roles := g.rolesFor(request.Code)
-	if roles == nil {
-		return "", nil
-	}
-	accessKey = signature.AccessKey(request)
+	accessKey = signature.AccessKey(command)
 	account, known := (*g.accounts.Get())[accessKey]
 	switch {
 	case accessKey == "":
 		return "", errUnsigned
 	case !known:
 		return "", errUnknownAccount
-	case !signature.Verify(request, account.SecretKey):
+	case !signature.Verify(command, account.SecretKey):
 		return accessKey, errWrongSignature
-	case !slices.Contains(roles, account.Role):
-		return accessKey, fmt.Errorf("this request needs the role %s, and the account's is %s", roles[0], account.Role)
+	case !senders.Include(account.Role.sender()):
+		return accessKey, fmt.Errorf("this request needs the role %s, and the account's is %s", roleAmong(senders), account.Role)
 	}
 	return accessKey, nil
-}
-
-// rolesFor returns nil for a request that is open to all.
-func (g *Guard) rolesFor(code protocol.Code) []role {
-	switch code {
-	case protocol.RegisterBroker, protocol.UnregisterBroker, protocol.QueryDataVersion, protocol.BrokerHeartbeat:
-		return brokersOnly
-	case protocol.RegisterTopic:
-		return brokersAndAdmins
-	case protocol.PutKVConfig, protocol.DeleteKVConfig, protocol.DeleteTopic,
-		protocol.WipeWritePerm, protocol.AddWritePerm, protocol.UpdateConfig:
-		return adminsOnly
-	}
-	if g.signLookups {
-		return allRoles
-	}
-	return nil
 }

@@ -84,6 +84,13 @@ var _ = Describe("Guard", func() {
 		Expect(passing(open(), protocol.DeleteTopic)).To(ConsistOf("anyone"))
 	})
 
+	It("passes a code that names no senders for nobody, with credentials or without", func() {
+		const unlisted = 4242
+		Expect(passing(open(), unlisted)).To(BeEmpty())
+		cfg.CredentialsFile = ""
+		Expect(passing(open(), unlisted)).To(BeEmpty())
+	})
+
 	It("allocates nothing for an open lookup", func() {
 		guard, lookup := open(), signed(request(protocol.GetRoute), "reader")
 		Expect(testing.AllocsPerRun(100, func() { _, _ = guard.Check(lookup) })).To(BeZero())

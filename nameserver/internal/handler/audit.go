@@ -34,7 +34,7 @@ func (h *Handler) authorize(c call, op *operation) (caller, bool) {
 		return caller, false
 	}
 	h.Observer.Refused(unauthorizedAuditOnly)
-	if op.audited == nil { // an admin's write gets its one line when it is done
+	if op.Audited == nil { // an admin's write gets its one line when it is done
 		h.audit(c, op, caller)
 	}
 	return caller, true
@@ -57,9 +57,9 @@ func (h *Handler) audit(c call, op *operation, caller caller) {
 	case caller.objection != nil:
 		outcome = "would be refused"
 	}
-	log := h.Log.WithValues("request", op.kind, "outcome", outcome, "peer", c.conn.Peer(), "accessKey", caller.accessKey)
+	log := h.Log.WithValues("request", op.Kind, "outcome", outcome, "peer", c.conn.Peer(), "accessKey", caller.accessKey)
 
-	subjects := op.audited
+	subjects := op.Audited
 	if subjects == nil {
 		subjects = []string{"brokerName", "topic"}
 	}

@@ -52,58 +52,6 @@ type call struct {
 	ctx            context.Context // set for operations that wait
 }
 
-type operation struct {
-	kind  string
-	serve func(*Handler, call) error
-	// readsRoutes is set if an incomplete table would make the answer wrong.
-	readsRoutes bool
-	// bulky is set if the reply can take long to build.
-	bulky bool
-	// waits is set if it goes to a disk or over the network.
-	waits bool
-	// audited lists the fields to log. It is non-nil for an admin's write.
-	audited []string
-}
-
-var operations = map[protocol.Code]*operation{
-	protocol.RegisterBroker:   {kind: "register_broker", serve: (*Handler).register},
-	protocol.UnregisterBroker: {kind: "unregister_broker", serve: (*Handler).unregister},
-	protocol.QueryDataVersion: {kind: "query_data_version", serve: (*Handler).queryDataVersion},
-	protocol.BrokerHeartbeat:  {kind: "heartbeat", serve: (*Handler).heartbeat},
-
-	protocol.GetRoute:                  {kind: "get_route", serve: (*Handler).lookUp, readsRoutes: true},
-	protocol.GetClusterInfo:            {kind: "get_cluster_info", serve: (*Handler).clusterInfo, readsRoutes: true},
-	protocol.GetMemberGroup:            {kind: "get_member_group", serve: (*Handler).memberGroup, readsRoutes: true},
-	protocol.GetAllTopics:              {kind: "list_topics", serve: (*Handler).listTopics, readsRoutes: true, bulky: true},
-	protocol.GetTopicsByCluster:        {kind: "list_topics", serve: (*Handler).listClusterTopics, readsRoutes: true, bulky: true},
-	protocol.GetSystemTopics:           {kind: "list_topics", serve: (*Handler).listSystemTopics, readsRoutes: true, bulky: true},
-	protocol.GetUnitTopics:             {kind: "list_topics", serve: listFlagged(unit, unit), readsRoutes: true, bulky: true},
-	protocol.GetHasUnitSubTopics:       {kind: "list_topics", serve: listFlagged(unitSub, unitSub), readsRoutes: true, bulky: true},
-	protocol.GetHasUnitSubUnunitTopics: {kind: "list_topics", serve: listFlagged(unit|unitSub, unitSub), readsRoutes: true, bulky: true},
-
-	protocol.WipeWritePerm: {kind: "wipe_write_perm", serve: (*Handler).wipeWritePerm, audited: []string{"brokerName"}},
-	protocol.AddWritePerm:  {kind: "add_write_perm", serve: (*Handler).addWritePerm, audited: []string{"brokerName"}},
-	protocol.DeleteTopic:   {kind: "delete_topic", serve: (*Handler).deleteTopic, audited: []string{"topic", "clusterName"}},
-	protocol.RegisterTopic: {kind: "register_topic", serve: (*Handler).registerTopic, audited: []string{"topic"}},
-
-	protocol.GetKVConfig:    {kind: "get_kv", serve: (*Handler).getKV},
-	protocol.GetKVList:      {kind: "list_kv", serve: (*Handler).listKV, bulky: true},
-	protocol.PutKVConfig:    {kind: "put_kv", serve: (*Handler).putKV, waits: true, audited: []string{"namespace", "key"}},
-	protocol.DeleteKVConfig: {kind: "delete_kv", serve: (*Handler).deleteKV, waits: true, audited: []string{"namespace", "key"}},
-
-	protocol.GetConfig:    {kind: "get_config", serve: (*Handler).getConfig},
-	protocol.UpdateConfig: {kind: "update_config", serve: (*Handler).updateConfig, waits: true, audited: []string{"changes"}},
-}
-
-// Kinds names each request code that is served, for metrics.
-func Kinds() map[protocol.Code]string {
-	kinds := map[protocol.Code]string{}
-	for code, op := range operations {
-		kinds[code] = op.kind
-	}
-	return kinds
-}
-
 // Handle answers one request.
 func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command) {
 	c, op := call{conn: conn, request: request, reply: reply}, operations[request.Code]
@@ -118,11 +66,11 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 	caller, allowed := h.authorize(c, op)
 	switch {
 	case !allowed:
-	case len(request.Body) > maxPlainBodyBytes && request.Code != protocol.RegisterBroker:
+	case len(request.Body) > maxPlainBodyBytes && !op.LargeBody:
 		c.fail(errBodyTooLarge)
-	case op.readsRoutes:
+	case op.ReadsRoutes:
 		h.serveRoutes(c, op, caller)
-	case op.waits:
+	case op.Waits:
 		queued := conn.Later(request, reply, func(ctx context.Context, request, reply *protocol.Command) {
 			h.serve(call{conn, request, reply, ctx}, op, caller)
 		})
@@ -135,14 +83,14 @@ func (h *Handler) Handle(conn *transport.Conn, request, reply *protocol.Command)
 }
 
 func (h *Handler) serve(c call, op *operation, caller caller) {
-	if op.bulky {
+	if op.Bulky {
 		h.listing.Lock()
 		defer h.listing.Unlock()
 	}
 	if err := op.serve(h, c); err != nil {
 		c.fail(err)
 	}
-	if op.audited != nil {
+	if op.Audited != nil {
 		h.audit(c, op, caller)
 	}
 }

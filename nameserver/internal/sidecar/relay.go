@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/internal/request"
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -13,25 +14,14 @@ import (
 // stragglerWait is how long the other replicas have to agree that a broker need not register.
 const stragglerWait = 100 * time.Millisecond
 
-// Handle sends a write to every replica, and a read to one.
-func (r *relay) Handle(conn *transport.Conn, request, reply *protocol.Command) {
+// Handle sends a write to every replica, and anything else to one, which refuses a code that it does not know.
+func (r *relay) Handle(conn *transport.Conn, command, reply *protocol.Command) {
 	// The client would take version 0 for unset. No rule tells 0 from 1.
-	request.Version = max(request.Version, 1)
-	if isWrite(request.Code) {
-		r.write(conn, request, reply)
-	} else if !request.IsOneWay() {
-		r.read(conn, request, reply)
-	}
-}
-
-func isWrite(code protocol.Code) bool {
-	switch code {
-	case protocol.RegisterBroker, protocol.UnregisterBroker, protocol.QueryDataVersion, protocol.BrokerHeartbeat,
-		protocol.RegisterTopic, protocol.DeleteTopic, protocol.WipeWritePerm, protocol.AddWritePerm,
-		protocol.PutKVConfig, protocol.DeleteKVConfig, protocol.UpdateConfig:
-		return true
-	default:
-		return false
+	command.Version = max(command.Version, 1)
+	if request.RuleFor(command.Code).ToEveryReplica {
+		r.write(conn, command, reply)
+	} else if !command.IsOneWay() {
+		r.read(conn, command, reply)
 	}
 }
 

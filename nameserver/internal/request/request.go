@@ -1,0 +1,75 @@
+// Package request is the one table of request codes: who may send each, and how it is to be treated.
+package request
+
+import (
+	"iter"
+	"maps"
+
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+// Rule describes the requests of one code. The zero Rule is open to nobody.
+type Rule struct {
+	// Kind names the request in metrics and in the audit log.
+	Kind    string
+	Senders Senders
+	// ToEveryReplica is set if a sidecar must send it to all replicas, and not to one.
+	ToEveryReplica bool
+	// ReadsRoutes is set if an incomplete table would make the answer wrong.
+	ReadsRoutes bool
+	// Bulky is set if the reply can take long to build.
+	Bulky bool
+	// Waits is set if it goes to a disk or over the network.
+	Waits bool
+	// LargeBody is set if its body may be as large as a frame.
+	LargeBody bool
+	// Audited lists the fields to log. It is non-nil for an admin's write.
+	Audited []string
+}
+
+var rules = map[protocol.Code]Rule{
+	protocol.RegisterBroker:   {Kind: "register_broker", Senders: Brokers, ToEveryReplica: true, LargeBody: true},
+	protocol.UnregisterBroker: {Kind: "unregister_broker", Senders: Brokers, ToEveryReplica: true},
+	protocol.QueryDataVersion: {Kind: "query_data_version", Senders: Brokers, ToEveryReplica: true},
+	protocol.BrokerHeartbeat:  {Kind: "heartbeat", Senders: Brokers, ToEveryReplica: true},
+
+	protocol.GetRoute:                  {Kind: "get_route", Senders: Anyone, ReadsRoutes: true},
+	protocol.GetClusterInfo:            {Kind: "get_cluster_info", Senders: Anyone, ReadsRoutes: true},
+	protocol.GetMemberGroup:            {Kind: "get_member_group", Senders: Anyone, ReadsRoutes: true},
+	protocol.GetAllTopics:              listTopics,
+	protocol.GetTopicsByCluster:        listTopics,
+	protocol.GetSystemTopics:           listTopics,
+	protocol.GetUnitTopics:             listTopics,
+	protocol.GetHasUnitSubTopics:       listTopics,
+	protocol.GetHasUnitSubUnunitTopics: listTopics,
+
+	protocol.WipeWritePerm: {Kind: "wipe_write_perm", Senders: Admins, ToEveryReplica: true, Audited: []string{"brokerName"}},
+	protocol.AddWritePerm:  {Kind: "add_write_perm", Senders: Admins, ToEveryReplica: true, Audited: []string{"brokerName"}},
+	protocol.DeleteTopic:   {Kind: "delete_topic", Senders: Admins, ToEveryReplica: true, Audited: []string{"topic", "clusterName"}},
+	protocol.RegisterTopic: {Kind: "register_topic", Senders: Brokers | Admins, ToEveryReplica: true, Audited: []string{"topic"}},
+
+	protocol.GetKVConfig:    {Kind: "get_kv", Senders: Anyone},
+	protocol.GetKVList:      {Kind: "list_kv", Senders: Anyone, Bulky: true},
+	protocol.PutKVConfig:    {Kind: "put_kv", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"namespace", "key"}},
+	protocol.DeleteKVConfig: {Kind: "delete_kv", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"namespace", "key"}},
+
+	protocol.GetConfig:    {Kind: "get_config", Senders: Anyone},
+	protocol.UpdateConfig: {Kind: "update_config", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"changes"}},
+}
+
+var listTopics = Rule{Kind: "list_topics", Senders: Anyone, ReadsRoutes: true, Bulky: true}
+
+// RuleFor returns the zero Rule for a code that is not in the table.
+func RuleFor(code protocol.Code) Rule { return rules[code] }
+
+// Rules returns the whole table, in no order.
+func Rules() iter.Seq2[protocol.Code, Rule] { return maps.All(rules) }
+
+// Kinds returns the Kind of each code.
+func Kinds() map[protocol.Code]string {
+	kinds := map[protocol.Code]string{}
+	for code, rule := range rules {
+		kinds[code] = rule.Kind
+	}
+	return kinds
+}
