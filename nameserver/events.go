@@ -2,32 +2,23 @@ package nameserver
 
 import (
 	"context"
-	"strconv"
 	"sync"
-	"time"
 
-	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/internal/notice"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
-	"namesrv.dev/operator/nameserver/protocol"
-)
-
-const (
-	// A notice only saves time, since brokers also poll. One that cannot go at once is dropped.
-	noticeTimeout = 300 * time.Millisecond
-	noticeBacklog = 1024
 )
 
 // events does the I/O that changes to the route table call for.
 type events struct {
 	server    *Server
-	notices   chan route.Notice
+	notices   *notice.Sender
 	firstJoin chan struct{}
 	joinOnce  sync.Once
 }
 
 func newEvents(server *Server) *events {
-	return &events{server: server, notices: make(chan route.Notice, noticeBacklog), firstJoin: make(chan struct{})}
+	return &events{server: server, notices: notice.NewSender(server.log), firstJoin: make(chan struct{})}
 }
 
 func (e *events) Joined(b route.Broker, firstHand bool) {
@@ -47,15 +38,12 @@ func (e *events) Stranded() {
 	e.server.log.Info("Withholding routes: no broker is heard here or by any peer that answers")
 }
 
-func (e *events) LeaderChanged(notice route.Notice) {
+func (e *events) LeaderChanged(change route.Notice) {
 	// A cold replica may not have heard the master yet, and must not set a slave acting.
 	if !e.server.settings.Get().NotifyMinBrokerIDChanged || e.server.unready() != "" {
 		return
 	}
-	select {
-	case e.notices <- notice:
-	default:
-	}
+	e.notices.Send(notice.Notice(change))
 }
 
 // markHadBrokers stores that a start with no routes to borrow is not a first install.
@@ -71,45 +59,4 @@ func (e *events) markHadBrokers(ctx context.Context) {
 			s.log.Error(err, "Cannot store that brokers have registered; trying on")
 		}
 	}
-}
-
-// sendNotices keeps notices in order, and sends each to all its recipients at once.
-func (e *events) sendNotices(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case notice := <-e.notices:
-			var sending sync.WaitGroup
-			for _, addr := range notice.Recipients {
-				sending.Go(func() {
-					if err := sendNotice(ctx, addr, notice); err != nil {
-						e.server.log.Info("Cannot tell a broker of its group's new leader", "address", addr, "cause", err.Error())
-					}
-				})
-			}
-			sending.Wait()
-		}
-	}
-}
-
-func sendNotice(ctx context.Context, addr string, notice route.Notice) error {
-	request := &protocol.Command{Code: protocol.NotifyMinBrokerID}
-	request.Fields.Set("minBrokerId", strconv.FormatInt(notice.LeaderID, 10))
-	request.Fields.Set("minBrokerAddr", notice.LeaderAddr)
-	if notice.OfflineAddr != "" {
-		request.Fields.Set("offlineBrokerAddr", notice.OfflineAddr)
-	}
-	if notice.HAAddr != "" {
-		request.Fields.Set("haBrokerAddr", notice.HAAddr)
-	}
-
-	ctx, cancel := context.WithTimeout(ctx, noticeTimeout)
-	defer cancel()
-	conn, err := client.Dial(ctx, addr, client.Options{})
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	return conn.Send(ctx, request)
 }

@@ -13,7 +13,7 @@ func (s *Server) Run(ctx context.Context) error {
 	s.log.Info("Starting", s.config.KeysAndValues()...)
 
 	// Everything goes on through the drain, and then stops in the reverse of this order.
-	defer inBackground(ctx, s.certs.Run, s.guard.Run, s.kv.Run, s.events.markHadBrokers, s.events.sendNotices)()
+	defer inBackground(ctx, s.certs.Run, s.guard.Run, s.kv.Run, s.events.markHadBrokers, s.events.notices.Run)()
 	stopHTTP := inBackground(ctx, s.serveHTTP)
 	defer stopHTTP()
 	if s.hasPeers() {
