@@ -28,18 +28,12 @@ import (
 	"namesrv.dev/operator/nameserver/internal/transport"
 )
 
-// Config has a field for each configuration key. Start from DefaultConfig.
-type Config = config.Config
-
-// DefaultConfig returns the settings of a server that was given no file and no flags.
-func DefaultConfig() Config { return config.Default() }
-
 // periodMargin is how late a broker's periodic registration may be.
 const periodMargin = 5 * time.Second
 
 // Server is one replica.
 type Server struct {
-	config   Config // as at the start; settings has the switches that change
+	config   config.Config // as at the start; settings has the switches that change
 	settings *config.Live
 	log      logr.Logger
 	metrics  *metrics.Metrics
@@ -68,7 +62,7 @@ func New(cfg Config, log logr.Logger) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config: cfg, settings: config.NewLive(cfg), log: log, listening: make(chan struct{}),
+		config: config.Config(cfg), settings: config.NewLive(config.Config(cfg)), log: log, listening: make(chan struct{}),
 		metrics: metrics.New(request.Kinds(), slices.Concat(transport.Reasons, handler.Refusals())),
 	}
 	for _, step := range []func() error{s.openFiles, s.buildRoutes, s.buildRemoting, s.takePorts} {

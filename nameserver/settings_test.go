@@ -29,7 +29,7 @@ var _ = Describe("The settings", func() {
 
 		loaded, err := config.Load(File(string(reply.Body)), nil, logr.Discard())
 		loaded.ConfigStorePath = ""
-		Expect(loaded, err).To(Equal(replica.Config))
+		Expect(nameserver.Config(loaded), err).To(Equal(replica.Config))
 	})
 
 	It("change at once, and in the config file", func() {

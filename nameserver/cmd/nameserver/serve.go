@@ -54,7 +54,7 @@ func load(cmd *cobra.Command, file string) (config.Config, logr.Logger, error) {
 }
 
 func serve(cmd *cobra.Command, cfg config.Config, log logr.Logger) error {
-	server, err := nameserver.New(cfg, log)
+	server, err := nameserver.New(nameserver.Config(cfg), log)
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ const (
 )
 
 // Config has one field for each key of docs/configuration.md. Start from Default: the zero value is not valid.
+// nameserver.Config repeats the fields, and says what each is for.
 type Config struct {
 	BindAddress                     string
 	ListenPort                      int
