@@ -100,13 +100,13 @@ func (s *Server) openFiles() (err error) {
 	if s.guard, err = auth.New(s.config, s.log); err != nil {
 		return err
 	}
-	store := kv.NewFileStore(s.config.KVConfigPath)
+	place := kv.InFile(s.config.KVConfigPath)
 	if s.config.KVConfigMap != "" {
-		if store, err = kv.NewConfigMapStore(s.config.KVConfigMap, s.config.KVConfigPath); err != nil {
+		if place, err = kv.InConfigMap(s.config.KVConfigMap, s.config.KVConfigPath); err != nil {
 			return err
 		}
 	}
-	s.kv, err = kv.Open(store, s.config.MaxKVBytes, s.log)
+	s.kv, err = kv.Open(place, kv.Options{MaxBytes: s.config.MaxKVBytes, Log: s.log})
 	return err
 }
 

@@ -63,9 +63,9 @@ var _ = Describe("A table in a ConfigMap", Ordered, func() {
 	replicaOver := func(network *link) *Table {
 		access := rest.CopyConfig(pod)
 		access.Dial = network.dial
-		store, err := newConfigMapStore(access, "default/x-kv", mounted)
+		place, err := inConfigMap(access, "default/x-kv", mounted)
 		Expect(err).NotTo(HaveOccurred())
-		return mustOpen(store, roomy)
+		return mustOpen(place, roomy)
 	}
 	replica := func() *Table { return replicaOver(&link{}) }
 	stored := func(ctx context.Context) *corev1.ConfigMap {
@@ -170,7 +170,7 @@ var _ = Describe("A table in a ConfigMap", Ordered, func() {
 
 		network.setDown(false)
 		Eventually(entries, patience).WithArguments(table, "ns").Should(HaveKeyWithValue("k", "new"))
-		Eventually(stored, patience).WithContext(ctx).Should(HaveField("Data", HaveKey(markerKey)))
+		Eventually(stored, patience).WithContext(ctx).Should(HaveField("Data", HaveKey(flagKey)))
 	})
 
 	It("boots from the mount, reads, and fails writes clearly with the API server stopped", func(ctx SpecContext) {

@@ -52,9 +52,16 @@ func (n namespaces) with(namespace, key, value string) namespaces {
 }
 
 func (n namespaces) without(namespace, key string) namespaces {
+	if _, ok := n[namespace][key]; !ok {
+		return n
+	}
 	next := n.copyFor(namespace)
 	delete(next[namespace], key)
 	return next
+}
+
+func (n namespaces) equal(other namespaces) bool {
+	return maps.EqualFunc(n, other, maps.Equal)
 }
 
 func (n namespaces) copyFor(namespace string) namespaces {

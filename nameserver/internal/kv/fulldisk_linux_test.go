@@ -30,14 +30,14 @@ func smallDisk() string {
 var _ = It("refuses a write on a full disk, loses nothing, and recovers", func(ctx SpecContext) {
 	disk := smallDisk()
 	path, filler := filepath.Join(disk, "kvConfig.json"), filepath.Join(disk, "filler")
-	table := mustOpen(NewFileStore(path), roomy)
+	table := mustOpen(InFile(path), roomy)
 	Expect(table.Put(ctx, "ns", "k", "old")).To(Succeed())
 	Expect(os.WriteFile(filler, make([]byte, 1<<20), 0o600)).To(MatchError(syscall.ENOSPC))
 
 	Expect(table.Put(ctx, "ns", "k", "new")).To(MatchError(syscall.ENOSPC))
 	Expect(table.Delete(ctx, "ns", "k")).To(MatchError(syscall.ENOSPC))
 	Expect(entries(table, "ns")).To(Equal(map[string]string{"k": "old"}))
-	Expect(entries(mustOpen(NewFileStore(path), roomy), "ns")).To(Equal(map[string]string{"k": "old"}))
+	Expect(entries(mustOpen(InFile(path), roomy), "ns")).To(Equal(map[string]string{"k": "old"}))
 	Expect(os.ReadDir(disk)).To(HaveLen(2), "no temporary file is left")
 
 	Expect(os.Remove(filler)).To(Succeed())

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+
+	"namesrv.dev/operator/nameserver/internal/stamp"
+	"namesrv.dev/operator/nameserver/internal/store"
 )
 
 const (
@@ -24,32 +27,56 @@ const (
 // ErrTooLarge marks a write that would grow the table past what may be stored.
 var ErrTooLarge = errors.New("the key-value config would be too large")
 
+// Options are the settings of a Table.
+type Options struct {
+	MaxBytes int // of the table as stored
+	Log      logr.Logger
+	// Clock makes a table in a file mergeable with its peers'. Without it, or in a ConfigMap, nothing is stamped.
+	Clock *stamp.Clock
+	// Changed, if set, is called after each change to the entries or the digest, with no lock held.
+	Changed func()
+}
+
 // Table is the key-value config of one server. Reads never wait.
 type Table struct {
-	store     Store
+	place     Place
 	maxBytes  int
+	clock     *stamp.Clock // nil unless merging
+	changed   func()
 	log       logr.Logger
 	logPeriod time.Duration
 
-	turn       chan struct{} // Held across each use of the store, so that snapshots are published in its order.
+	storeLock  chan struct{} // Held across each use of the store, so that snapshots are published in its order.
 	current    atomic.Pointer[snapshot]
-	sawBrokers atomic.Bool
+	hadBrokers atomic.Bool // what is stored
+	sawBrokers atomic.Bool // what should be
 }
 
 type snapshot struct {
-	record
+	stored     store.Content
 	namespaces namespaces
+	history    history // nil unless merging
+	digest     uint64
 }
 
-// Open reads the table from local files only. It fails if they are damaged.
-func Open(store Store, maxBytes int, log logr.Logger) (*Table, error) {
-	t := &Table{store: store, maxBytes: maxBytes, log: log, logPeriod: logPeriod, turn: make(chan struct{}, 1)}
-	stored, err := store.boot()
+// Open uses local files only. It fails if the table is damaged.
+func Open(place Place, options Options) (*Table, error) {
+	t := &Table{
+		place: place, maxBytes: options.MaxBytes, changed: options.Changed,
+		log: options.Log, logPeriod: logPeriod, storeLock: make(chan struct{}, 1),
+	}
+	stored, err := place.table.Boot()
 	if err == nil {
 		err = t.publish(stored)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the key-value config: %w", err)
+	}
+	flag, _ := place.flag.Boot() // Only its presence counts.
+	t.hadBrokers.Store(flag.Exists)
+	if options.Clock != nil && place.stamps != nil {
+		t.clock = options.Clock
+		t.openStamps()
 	}
 	return t, nil
 }
@@ -68,93 +95,105 @@ func (t *Table) Namespace(namespace string) (map[string]string, bool) {
 
 // Put stores one value. It may wait a few seconds for the store.
 func (t *Table) Put(ctx context.Context, namespace, key, value string) error {
-	return t.update(ctx, func(held *snapshot) (record, error) {
-		next := held.record
-		next.table = held.namespaces.with(asText(namespace), asText(key), asText(value)).encode()
-		if len(next.table) > t.maxBytes && len(next.table) > len(held.table) {
-			return next, fmt.Errorf("%w: %d bytes, and maxKVBytes is %d", ErrTooLarge, len(next.table), t.maxBytes)
-		}
-		return next, nil
-	})
+	return t.write(ctx, Write{Namespace: namespace, Key: key, Value: value}.normal())
 }
 
 // Delete removes one value, if it is there. It may wait a few seconds for the store.
 func (t *Table) Delete(ctx context.Context, namespace, key string) error {
-	namespace, key = asText(namespace), asText(key)
-	return t.update(ctx, func(held *snapshot) (record, error) {
-		next := held.record
-		if _, ok := held.namespaces[namespace][key]; ok {
-			next.table = held.namespaces.without(namespace, key).encode()
+	return t.write(ctx, Write{Namespace: namespace, Key: key, Deleted: true}.normal())
+}
+
+func (t *Table) write(ctx context.Context, w Write) error {
+	return t.withStore(ctx, func(ctx context.Context) error {
+		if t.clock != nil {
+			return t.stampAndMerge(ctx, w)
 		}
-		return next, nil
+		if err := t.refresh(ctx); err != nil {
+			return err
+		}
+		held := t.current.Load()
+		next := held.namespaces.with(w.Namespace, w.Key, w.Value)
+		if w.Deleted {
+			next = held.namespaces.without(w.Namespace, w.Key)
+		}
+		if next.equal(held.namespaces) {
+			return nil
+		}
+		text := next.encode()
+		if err := t.checkSize(text, w.Deleted); err != nil {
+			return err
+		}
+		stored, err := t.storeTable(ctx, text)
+		if err == nil {
+			t.current.Store(&snapshot{stored: stored, namespaces: next})
+		}
+		return err
 	})
 }
 
-// HadBrokers reports whether the store says that a broker has ever registered.
-func (t *Table) HadBrokers() bool {
-	return t.current.Load().hadBrokers
-}
-
-// MarkHadBrokers stores that a broker has registered. If that fails, Run keeps trying.
-func (t *Table) MarkHadBrokers(ctx context.Context) error {
-	t.sawBrokers.Store(true)
-	if t.HadBrokers() {
-		return nil
+// checkSize lets a table that is over maxKVBytes shrink. A deletion always may, even if it is then spelled at more length.
+func (t *Table) checkSize(text string, onlyDeletes bool) error {
+	if !onlyDeletes && len(text) > t.maxBytes && len(text) > len(t.current.Load().stored.Text) {
+		return fmt.Errorf("%w: %d bytes, and maxKVBytes is %d", ErrTooLarge, len(text), t.maxBytes)
 	}
-	return t.update(ctx, func(held *snapshot) (record, error) {
-		next := held.record
-		next.hadBrokers = true
-		return next, nil
-	})
+	if t.place.inConfigMap() && len(text) > maxConfigMapTable {
+		return fmt.Errorf("%w: %d bytes, and a ConfigMap holds 1 MiB", ErrTooLarge, len(text))
+	}
+	return nil
 }
 
-// update applies edit to what the store holds now, and again if another replica wrote in between.
-func (t *Table) update(ctx context.Context, edit func(*snapshot) (record, error)) error {
+func (t *Table) storeTable(ctx context.Context, text string) (store.Content, error) {
+	stored, err := t.place.table.Swap(ctx, t.current.Load().stored, text)
+	if err != nil {
+		return stored, fmt.Errorf("storing the key-value config: %w", err)
+	}
+	return stored, nil
+}
+
+// withStore runs use alone, and again if another replica wrote in between.
+func (t *Table) withStore(ctx context.Context, use func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
+	case t.storeLock <- struct{}{}:
 	case <-ctx.Done():
 		return fmt.Errorf("waiting for the key-value store: %w", ctx.Err())
 	}
+	before := t.current.Load()
+	defer func() {
+		after := t.current.Load()
+		<-t.storeLock
+		if t.changed != nil && (after.digest != before.digest || after.stored.Text != before.stored.Text) {
+			t.changed()
+		}
+	}()
 	for {
-		if err := t.tryUpdate(ctx, edit); !errors.Is(err, errConflict) {
+		if err := use(ctx); !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 		time.Sleep(rand.N(conflictPause))
 	}
 }
 
-func (t *Table) tryUpdate(ctx context.Context, edit func(*snapshot) (record, error)) error {
-	stored, err := t.store.read(ctx, t.current.Load().record)
+func (t *Table) refresh(ctx context.Context) error {
+	stored, err := t.place.table.Read(ctx, t.current.Load().stored)
 	if err != nil {
 		return err
 	}
-	if err := t.publish(stored); err != nil {
-		return err
-	}
-	next, err := edit(t.current.Load())
-	if err != nil || next == stored {
-		return err
-	}
-	if err := t.store.write(ctx, stored, next); err != nil {
-		return err
-	}
-	return t.publish(next)
+	return t.publish(stored)
 }
 
-// publish decodes what was stored, so that memory holds exactly what a restart would read.
-func (t *Table) publish(stored record) error {
-	if held := t.current.Load(); held != nil && held.table == stored.table {
-		t.current.Store(&snapshot{stored, held.namespaces})
+// publish serves what was read from the store.
+func (t *Table) publish(stored store.Content) error {
+	if held := t.current.Load(); held != nil && held.stored.Text == stored.Text {
+		t.current.Store(&snapshot{stored, held.namespaces, held.history, held.digest})
 		return nil
 	}
-	decoded, err := decode(stored.table)
+	decoded, err := decode(stored.Text)
 	if err != nil {
-		return fmt.Errorf("%s is damaged: %w", stored.source, err)
+		return fmt.Errorf("%s is damaged: %w", stored.Source, err)
 	}
-	t.current.Store(&snapshot{stored, decoded})
+	t.current.Store(&snapshot{stored: stored, namespaces: decoded})
 	return nil
 }
 
@@ -185,7 +224,12 @@ func (t *Table) Run(ctx context.Context) {
 func (t *Table) follow(ctx context.Context) {
 	failing := false
 	refresh := func() error {
-		err := t.update(ctx, func(held *snapshot) (record, error) { return held.record, nil })
+		err := t.withStore(ctx, func(ctx context.Context) error {
+			if _, err := t.readFlag(ctx); err != nil {
+				return err
+			}
+			return t.refresh(ctx)
+		})
 		if err == nil && failing {
 			failing = false
 			t.log.Info("Following the key-value store again")
@@ -193,7 +237,7 @@ func (t *Table) follow(ctx context.Context) {
 		return err
 	}
 	for {
-		if err := t.store.watch(ctx, refresh); err != nil && ctx.Err() == nil && !failing {
+		if err := t.place.table.Watch(ctx, refresh); err != nil && ctx.Err() == nil && !failing {
 			failing = true
 			t.log.Error(err, "Cannot follow the key-value store; serving the last table read")
 		}

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/funcr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -18,9 +17,9 @@ import (
 
 const roomy = 8 << 20
 
-func mustOpen(store Store, maxBytes int) *Table {
+func mustOpen(place Place, maxBytes int) *Table {
 	GinkgoHelper()
-	table, err := Open(store, maxBytes, logr.Discard())
+	table, err := Open(place, Options{MaxBytes: maxBytes})
 	Expect(err).NotTo(HaveOccurred())
 	return table
 }
@@ -65,7 +64,7 @@ func putConcurrently(ctx context.Context, each int, tables ...*Table) map[string
 
 var _ = Describe("A table in a file", func() {
 	var path string
-	open := func() *Table { return mustOpen(NewFileStore(path), roomy) }
+	open := func() *Table { return mustOpen(InFile(path), roomy) }
 	store := func(text string) {
 		Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
 		Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
@@ -122,7 +121,7 @@ var _ = Describe("A table in a file", func() {
 
 	DescribeTable("refuses a damaged file and leaves it alone", func(text, cause string) {
 		store(text)
-		_, err := Open(NewFileStore(path), roomy, logr.Discard())
+		_, err := Open(InFile(path), Options{MaxBytes: roomy})
 		Expect(err).To(MatchError(And(ContainSubstring(path), ContainSubstring(cause))))
 		Expect(os.ReadFile(path)).To(BeEquivalentTo(text))
 	},
@@ -134,7 +133,7 @@ var _ = Describe("A table in a file", func() {
 
 	It("refuses to grow past its limit, but lets a table that is over it shrink", func(ctx SpecContext) {
 		Expect(open().Put(ctx, "ns", "k", strings.Repeat("v", 200))).To(Succeed())
-		table := mustOpen(NewFileStore(path), 100)
+		table := mustOpen(InFile(path), 100)
 		Expect(table.Put(ctx, "ns", "more", "v")).To(MatchError(ErrTooLarge))
 		Expect(table.Put(ctx, "ns", "k", strings.Repeat("v", 150))).To(Succeed())
 		Expect(entries(open(), "ns")).To(HaveLen(1))

@@ -1,0 +1,45 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"namesrv.dev/operator/nameserver/internal/atomicfile"
+)
+
+type file struct{ path string }
+
+// File returns the document at path. It has one writer, this process, and so is read only by Boot.
+func File(path string) Document {
+	return file{path}
+}
+
+func (f file) Boot() (Content, error) {
+	info, err := os.Stat(f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Content{Source: f.path}, nil
+	}
+	if err != nil {
+		return Content{Source: f.path}, err
+	}
+	text, err := os.ReadFile(f.path)
+	return Content{Text: string(text), Exists: true, Source: f.path, Modified: info.ModTime()}, err
+}
+
+func (f file) Read(_ context.Context, held Content) (Content, error) {
+	return held, nil
+}
+
+func (f file) Swap(_ context.Context, _ Content, text string) (Content, error) {
+	if err := atomicfile.Write(f.path, []byte(text)); err != nil {
+		return Content{}, err
+	}
+	return Content{Text: text, Exists: true, Source: f.path}, nil
+}
+
+func (f file) Watch(ctx context.Context, _ func() error) error {
+	<-ctx.Done()
+	return nil
+}

@@ -1,0 +1,34 @@
+// Package store keeps a named document in a file or a ConfigMap: read, watch, and compare-and-swap.
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrConflict means that the document must be read again before it is written.
+var ErrConflict = errors.New("another replica wrote first")
+
+// Document is one stored text. Its owner calls Read and Swap one at a time.
+type Document interface {
+	// Boot reads local files only, so that a server can start while the network is down.
+	Boot() (Content, error)
+	// Read returns what is stored now. held is what the caller last saw.
+	Read(ctx context.Context, held Content) (Content, error)
+	// Swap replaces old with text for good, or returns ErrConflict if old may no longer be what is stored.
+	Swap(ctx context.Context, old Content, text string) (Content, error)
+	// Watch calls changed whenever someone else may have written this document, or another in its ConfigMap.
+	// The caller starts it again when it returns.
+	Watch(ctx context.Context, changed func() error) error
+}
+
+// Content is a Document at one moment.
+type Content struct {
+	Text     string
+	Exists   bool
+	Source   string    // where it was read, for messages
+	Modified time.Time // known only to Boot
+
+	object string // the whole ConfigMap, which Swap needs in order to write over it
+}
