@@ -23,7 +23,7 @@ var _ = Describe("A rollout", func() {
 		server.startPod(2, ready())
 		Eventually(server.conditions).Should(beProgressing("1 of 3 replicas are updated"))
 		server.serve()
-		Expect(server.kstatus()).To(Equal(kstatus.CurrentStatus))
+		Eventually(server.kstatus).Should(Equal(kstatus.CurrentStatus))
 	})
 
 	DescribeTable("stops at a broken replica, says why, and recovers with no pod deleted by hand",
