@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -20,27 +21,43 @@ const (
 	restartedAtAnnotation = "kubectl.kubernetes.io/restartedAt"
 )
 
-// mergeContent sets the fields that are the operator's to decide. Both objects are of one kind.
-func mergeContent(stored, want client.Object) error {
-	switch stored := stored.(type) {
+var errUnknownKind = errors.New("no rule says how to correct this kind")
+
+// contentMerge sets the fields that are the operator's to decide. Both objects are of one kind.
+type contentMerge func(stored, want client.Object) error
+
+// contentMergeFor refuses a kind that it does not know, which would be created and then never corrected.
+func contentMergeFor(object client.Object) (contentMerge, error) {
+	switch object.(type) {
 	case *appsv1.StatefulSet:
-		return mergeStatefulSet(stored, want.(*appsv1.StatefulSet))
+		return func(stored, want client.Object) error {
+			return mergeStatefulSet(stored.(*appsv1.StatefulSet), want.(*appsv1.StatefulSet))
+		}, nil
 	case *corev1.Service:
-		mergeService(stored, want.(*corev1.Service))
+		return mergeWith(mergeService), nil
 	case *corev1.ConfigMap:
-		mergeConfigMap(stored, want.(*corev1.ConfigMap))
+		return mergeWith(mergeConfigMap), nil
 	case *corev1.Secret:
-		mergeSecret(stored, want.(*corev1.Secret))
+		return mergeWith(mergeSecret), nil
+	case *corev1.ServiceAccount: // only its metadata is the operator's
+		return mergeWith(func(_, _ *corev1.ServiceAccount) {}), nil
 	case *policyv1.PodDisruptionBudget:
-		stored.Spec = want.(*policyv1.PodDisruptionBudget).Spec
+		return mergeWith(func(stored, want *policyv1.PodDisruptionBudget) { stored.Spec = want.Spec }), nil
 	case *networkingv1.NetworkPolicy:
-		stored.Spec = want.(*networkingv1.NetworkPolicy).Spec
+		return mergeWith(func(stored, want *networkingv1.NetworkPolicy) { stored.Spec = want.Spec }), nil
 	case *rbacv1.Role:
-		stored.Rules = want.(*rbacv1.Role).Rules
+		return mergeWith(func(stored, want *rbacv1.Role) { stored.Rules = want.Rules }), nil
 	case *rbacv1.RoleBinding:
-		stored.Subjects = want.(*rbacv1.RoleBinding).Subjects
+		return mergeWith(func(stored, want *rbacv1.RoleBinding) { stored.Subjects = want.Subjects }), nil
 	}
-	return nil
+	return nil, errUnknownKind
+}
+
+func mergeWith[T client.Object](merge func(stored, want T)) contentMerge {
+	return func(stored, want client.Object) error {
+		merge(stored.(T), want.(T))
+		return nil
+	}
 }
 
 // mergeStatefulSet cannot compare specs, since the API server fills in many defaults. It keeps a digest of the wanted

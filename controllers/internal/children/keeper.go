@@ -29,14 +29,17 @@ type Keeper struct {
 // Apply creates or corrects an object, and returns it as it is stored.
 func Apply[T client.Object](ctx context.Context, k Keeper, want T) (T, error) {
 	stored := blank(want)
-	err := k.read(ctx, client.ObjectKeyFromObject(want), stored)
+	mergeContent, err := contentMergeFor(want)
+	if err == nil {
+		err = k.read(ctx, client.ObjectKeyFromObject(want), stored)
+	}
 	switch {
 	case apierrors.IsNotFound(err):
 		stored = clone(want)
 		recordKeys(stored, want)
 		err = k.create(ctx, stored)
 	case err == nil:
-		err = k.correct(ctx, stored, want)
+		err = k.correct(ctx, stored, want, mergeContent)
 	}
 	if err != nil {
 		return stored, fmt.Errorf("%s %s: %w", kind(want), client.ObjectKeyFromObject(want), err)
@@ -87,7 +90,7 @@ func (k Keeper) create(ctx context.Context, object client.Object) error {
 	return nil
 }
 
-func (k Keeper) correct(ctx context.Context, stored, want client.Object) error {
+func (k Keeper) correct(ctx context.Context, stored, want client.Object, mergeContent contentMerge) error {
 	if !k.Owns(stored) {
 		return k.nameTakenBy(stored)
 	}
