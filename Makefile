@@ -5,6 +5,8 @@ IMAGE := $(IMAGE_REPOSITORY):$(VERSION)
 ARCH ?= $(shell go env GOARCH)
 FUZZTIME ?= 1m
 LABELS ?= !slow
+CHAOS_TIME ?=
+CHAOS_SEED ?=
 
 # Go compiles the Kubernetes libraries anew for each set of flags, so there are only two sets.
 STATIC := CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath'
@@ -65,6 +67,9 @@ test: ## Run the suites that need only Go and envtest
 test-peers: build ## Test against Java name servers, brokers and clients
 	$(SUITE) ./test/differential/... ./test/realpeers/... ./test/javaclient/... -ginkgo.label-filter='$(LABELS)'
 
+test-chaos: build ## Test short, seeded kills, pauses and cuts in network namespaces; needs root
+	$(SUITE) ./test/chaos/... -ginkgo.label-filter='!soak'
+
 test-monitoring: build ## Test the alerts and the dashboard against Prometheus
 	$(SUITE) ./test/monitoring/...
 
@@ -80,6 +85,10 @@ test-slow: ## Run the specs that CI leaves out
 e2e-images: ALIASES := $(IMAGE)-next
 e2e-images: image ## Build the images that test-cluster needs, in dist/
 	$(STATIC) test/e2e/peers/build-image $(IMAGE)-peers dist/e2e-peers.tar
+
+chaos: build ## Run random faults for CHAOS_TIME (1h), or replay CHAOS_SEED; needs root
+	CHAOS_TIME='$(CHAOS_TIME)' CHAOS_SEED='$(CHAOS_SEED)' $(SUITE) ./test/chaos/... \
+		-ginkgo.label-filter=soak -ginkgo.timeout=0 -timeout=0 -v
 
 bench: build ## Compare with the Java name server; ARGS adds flags
 	$(STATIC) go run ./test/bench $(ARGS)
@@ -102,6 +111,9 @@ verify: ## Fail if a generated file is out of date
 	@before=$$(git status --porcelain; git diff) && $(MAKE) --no-print-directory generate && \
 		[ "$$before" = "$$(git status --porcelain; git diff)" ] || \
 		{ git status --short; echo 'Generated files were out of date: commit what `make generate` wrote.'; exit 1; }
+
+api-check: ## Fail if the released Go API is broken
+	$(STATIC) hack/api-check
 
 clean: ## Remove bin/ and dist/
 	rm -rf bin dist

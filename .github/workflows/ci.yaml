@@ -14,17 +14,21 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # for hack/released-commit
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
       - run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-      - run: make verify lint
+      - run: make verify api-check lint
 
   test:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # for hack/released-commit
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
@@ -34,6 +38,18 @@ jobs:
           java-version: "17"
       - run: sudo apt-get update && sudo apt-get install -y prometheus
       - run: make --keep-going test test-peers test-monitoring test-browser
+
+  chaos:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # for hack/released-commit
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: sudo apt-get update && sudo apt-get install -y iproute2 nftables
+      - run: sudo env "PATH=$PATH" make test-chaos
 
   cluster:
     runs-on: ubuntu-24.04
