@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
+
+	. "github.com/onsi/gomega"
 
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -83,9 +86,12 @@ func (b *broker) register(only ...string) {
 		if b.seat.to != never {
 			return
 		}
-		body, names := protocol.Registration{DataVersion: b.group.version}, only
+		body, names := protocol.Registration{DataVersion: b.version()}, only
 		if only == nil {
 			names = b.group.topics
+		}
+		if b.seat.id == 0 {
+			body.FilterServers = b.group.filterServers
 		}
 		for _, name := range names {
 			body.Topics = append(body.Topics, protocol.TopicConfig{Name: name, ReadQueues: 4, WriteQueues: 4, Perm: protocol.PermRead | protocol.PermWrite})
@@ -104,11 +110,34 @@ func (b *broker) register(only ...string) {
 	})
 }
 
+// awaitRegistration returns just after a broker's next registration, so that a story can time a fault against its period.
+func (w *world) awaitRegistration(b *broker, at ...host) {
+	since := w.now()
+	w.Eventually(func() (takers []host) {
+		w.record(func() {
+			for _, sent := range b.seat.registrations {
+				if sent.from > since && sent.accepted {
+					takers = append(takers, sent.replica)
+				}
+			}
+		})
+		return takers
+	}).WithPolling(10 * time.Millisecond).Should(ContainElements(at))
+}
+
+func (b *broker) version() protocol.DataVersion {
+	version := b.group.version
+	if b.group.ownVersions {
+		version.Timestamp += b.seat.id
+	}
+	return version
+}
+
 func (b *broker) beat() {
 	var command *protocol.Command
 	b.w.record(func() {
 		command = b.request(protocol.QueryDataVersion)
-		command.Body, _ = json.Marshal(b.group.version) // three integers always encode
+		command.Body, _ = json.Marshal(b.version()) // three integers always encode
 	})
 	command.Flag = protocol.FlagOneWay
 	for _, l := range b.links {

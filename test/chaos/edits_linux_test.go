@@ -59,6 +59,17 @@ var _ = Describe("An edit", func() {
 		w.expectThroughRoll(topics, Equal(w.liveTopics()))
 	})
 
+	story("that deletes a topic reaches a replica that was cut off but missed no registration", func(w *world) {
+		a := w.addPatientGroup()
+		w.createTopic(a, "doomed")
+		w.awaitRegistration(a.members[0], replicas...)
+		heal := w.cut(around(r0)...)
+		w.deleteTopic(a, "doomed", r1, r2)
+		w.hold(period / 2)
+		heal()
+		w.expectThroughRoll(topics, Equal(w.liveTopics()))
+	})
+
 	story("that is sent to one replica soon holds on all", func(w *world) {
 		a := w.addGroup(group{name: "a"}, 2)
 		w.wipe(a, r0)
@@ -75,19 +86,24 @@ var _ = Describe("An edit", func() {
 		w.everywhere(inTouchTime, values, BeEmpty())
 	})
 
-	story("that wipes outlasts the master while its slave lives, and ends when the master is back", func(w *world) {
-		a := w.addGroup(group{name: "a"}, 2)
-		w.wipe(a, replicas...)
-		since, master := w.now(), a.members[0]
-		w.shutDown(master)
-		w.everywhere(inTouchTime, members, Equal(w.liveMembers()))
-		w.hold(3 * period)
-		for _, r := range replicas {
-			w.Expect(w.answersSince(since, r, route)).To(HaveEach(wiped))
-		}
-		w.startBroker(a, 0, master.address)
-		w.everywhere(inTouchTime, route, restored)
-	})
+	for slave, ownVersions := range map[string]bool{"the master's data version": false, "a data version of its own": true} {
+		story("that wipes outlasts the master, and ends when it is back, if the slave has "+slave, func(w *world) {
+			a := w.addGroup(group{name: "a", ownVersions: ownVersions}, 2)
+			w.wipe(a, replicas...)
+			since, master := w.now(), a.members[0]
+			// Replicas then have time to compare notes before the slave speaks for the group.
+			w.awaitRegistration(a.members[1], replicas...)
+			w.hold(period / 2)
+			w.shutDown(master)
+			w.everywhere(inTouchTime, members, Equal(w.liveMembers()))
+			w.hold(3 * period)
+			for _, r := range replicas {
+				w.Expect(w.answersSince(since, r, route)).To(HaveEach(wiped))
+			}
+			w.startBroker(a, 0, master.address)
+			w.everywhere(inTouchTime, route, restored)
+		})
+	}
 })
 
 var _ = Describe("Key-value files", func() {

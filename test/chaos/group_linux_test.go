@@ -20,6 +20,10 @@ type group struct {
 	version protocol.DataVersion
 	members map[int64]*broker
 	started int
+	// ownVersions has the slave keep a data version of its own instead, as our Registrar does.
+	ownVersions bool
+	// filterServers are the master's.
+	filterServers []string
 }
 
 // addGroup starts a master and perhaps a slave, and waits until all replicas route them.

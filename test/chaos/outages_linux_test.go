@@ -44,21 +44,27 @@ var _ = Describe("A replica", func() {
 	})
 
 	story("that was paused for longer than a lease omits nothing when it wakes", func(w *world) {
-		w.addGroup(group{name: "a"}, 2)
+		a := w.addGroup(group{name: "a"}, 2)
 		w.addGroup(group{name: "b", acting: true}, 2)
 		whole, since := w.liveMembers(), w.now()
-		resume := w.pause(r0)
-		w.hold(lease + margin)
-		resume()
-		// The window is short, so ask faster than the steady lookups do.
-		w.Consistently(func() string {
-			if got, err := w.asking(r0, members)(); err == nil {
-				return got
-			}
-			return whole
-		}, period, 5*time.Millisecond).Should(Equal(whole))
-		w.within(0, w.asking(r0, members), Equal(whole))
-		w.Expect(w.answersSince(since, r0, members)).To(HaveEach(whole))
+		// What a waking replica reads first is a race, so each has a turn.
+		for _, r := range replicas {
+			resume := w.pause(r)
+			w.hold(lease - period/2)
+			// It wakes when the brokers have given up on one connection, and not yet made the next.
+			w.awaitRegistration(a.members[0], r.peers()...)
+			w.hold((requestTimeout + period) / 2)
+			resume()
+			// The window is short, so ask faster than the steady lookups do.
+			w.Consistently(func() string {
+				if got, err := w.asking(r, members)(); err == nil {
+					return got
+				}
+				return whole
+			}, period, 5*time.Millisecond).Should(Equal(whole))
+			w.within(0, w.asking(r, members), Equal(whole))
+			w.Expect(w.answersSince(since, r, members)).To(HaveEach(whole))
+		}
 	})
 
 	story("keeps a master that moved, when the old one's registration and close arrive late", func(w *world) {
@@ -77,24 +83,14 @@ var _ = Describe("A replica", func() {
 		w.everywhere(0, members, Equal(w.liveMembers()))
 	})
 
-	story("drops a master that died while it was copying", func(w *world) {
-		var many []string
-		for i := range 400 {
-			many = append(many, fmt.Sprintf("topic-%0120d", i))
-		}
-		a := w.addGroup(group{name: "a", topics: many}, 2)
-		w.kill(r0, syscall.SIGKILL)
-		lift := w.throttle(r0, "160kbit")
-		before, err := w.bytesReceived(r0)
-		w.Expect(err).NotTo(HaveOccurred())
-		w.launch(r0)
-		w.Eventually(w.bytesReceived).WithArguments(r0).Should(BeNumerically(">", before+30_000), "the copy has begun")
-		w.die(a.members[0])
-		w.Expect(w.asking(r0, members)()).Error().To(HaveOccurred(), "the copy ended too soon")
-		w.within(inTouchTime, w.asking(r1, members), Equal(w.liveMembers()))
-		w.awaitListening(r0)
-		lift()
-		w.within(inTouchTime, w.asking(r0, members), Equal(w.liveMembers()))
+	story("drops a master that died while its first bulletin was on its way", func(w *world) {
+		w.cut(between(r0, r2)...) // or a second bulletin might be written after the death
+		// Filter servers make a bulletin long, and only for as long as the master lives.
+		w.loseMasterDuringCopy(group{name: "a", filterServers: longNames(500)}, "800kbit")
+	})
+
+	story("drops a master that died while it was copying topics", func(w *world) {
+		w.loseMasterDuringCopy(group{name: "a", topics: longNames(400)}, "160kbit")
 	})
 
 	story("that is the last one standing never goes silent", func(w *world) {
@@ -138,3 +134,28 @@ var _ = Describe("A set", func() {
 		w.within(0, w.differences(route), BeEmpty())
 	})
 })
+
+// loseMasterDuringCopy restarts r0 on a slow link, and ends the master once the group's long part has begun to arrive.
+func (w *world) loseMasterDuringCopy(g group, rate string) {
+	a := w.addGroup(g, 2)
+	w.kill(r0, syscall.SIGKILL)
+	lift := w.throttle(r0, rate)
+	before, err := w.bytesReceived(r0)
+	w.Expect(err).NotTo(HaveOccurred())
+	w.launch(r0)
+	w.Eventually(w.bytesReceived).WithArguments(r0).WithPolling(10*time.Millisecond).
+		Should(BeNumerically(">", before+30_000), "the copy has begun")
+	w.die(a.members[0])
+	w.Expect(w.asking(r0, members)()).Error().To(HaveOccurred(), "the copy ended too soon")
+	w.within(inTouchTime, w.asking(r1, members), Equal(w.liveMembers()))
+	w.awaitListening(r0)
+	lift()
+	w.within(inTouchTime, w.asking(r0, members), Equal(w.liveMembers()))
+}
+
+func longNames(count int) (names []string) {
+	for i := range count {
+		names = append(names, fmt.Sprintf("name-%0120d", i))
+	}
+	return names
+}
