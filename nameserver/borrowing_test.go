@@ -2,12 +2,14 @@ package nameserver_test
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	. "namesrv.dev/operator/internal/testbed"
+	"namesrv.dev/operator/nameserver"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -122,13 +124,36 @@ var _ = Describe("A set of replicas", func() {
 			Eventually(set[0].Metric(`namesrv_brokers{origin="first_hand"}`)).Should(BeEquivalentTo(1))
 		})
 
-		It("shows a disagreement for as long as it lasts", func(ctx context.Context) {
+		It("spreads an edit that is sent to one replica", func(ctx context.Context) {
 			stock(Broker("a"), set...)
-			disagreeing := set[0].Metric("namesrv_disagreeing_peers")
 			Expect(Connect(client.Options{}, set[0].Address).WipeWritePerm(ctx, "a")).To(HaveLen(1))
-			Eventually(disagreeing).Should(BeEquivalentTo(2))
-			Expect(Connect(client.Options{}, Addresses(set)...).WipeWritePerm(ctx, "a")).To(HaveLen(3))
-			Eventually(disagreeing).Should(BeZero())
+			for _, replica := range set {
+				Eventually(replica.Route).WithArguments("orders").Should(HaveField("Queues", HaveEach(HaveField("Perm", protocol.PermRead))))
+				Eventually(replica.Metric("namesrv_disagreeing_peers")).Should(BeZero())
+			}
 		})
 	})
+
+	It("spreads a key-value write to the file of a replica that was down", func() {
+		set := StartSet(2)
+		set[1].Stop()
+		Expect(Dial(set[0].Address).Call(PutKV("missed", "value"))).To(BeAccepted())
+		set[1].Start()
+		Expect(Content(set[1].Config.KVConfigPath)).To(ContainSubstring(`"missed":"value"`))
+	})
+
+	DescribeTable("shows a disagreement that one replica's limit keeps up", func(limit Setting, change *protocol.Command) {
+		set := NewSet(2)
+		limit(&set[1].Config)
+		set[0].Start()
+		set[1].Start()
+		registerOn(set[0], "a")
+		expectRouted(set, addressA)
+		Expect(Dial(set[0].Address).Call(change)).To(BeAccepted())
+		Eventually(set[0].Metric("namesrv_disagreeing_peers")).Should(BeEquivalentTo(1))
+		Consistently(set[0].Metric("namesrv_disagreeing_peers"), time.Second).Should(BeEquivalentTo(1))
+	},
+		Entry("on brokers", func(c *nameserver.Config) { c.MaxBrokers = 1 }, Registration("b")),
+		Entry("on the key-value config", func(c *nameserver.Config) { c.MaxKVBytes = 1024 }, PutKV("large", strings.Repeat("v", 2000))),
+	)
 })

@@ -4,12 +4,12 @@ import (
 	"context"
 	"sync"
 
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/notice"
-	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
 )
 
-// events does the I/O that changes to the route table call for.
+// events does the I/O that changes to the routes call for.
 type events struct {
 	server    *Server
 	notices   *notice.Sender
@@ -21,25 +21,40 @@ func newEvents(server *Server) *events {
 	return &events{server: server, notices: notice.NewSender(server.log), firstJoin: make(chan struct{})}
 }
 
-func (e *events) Joined(b route.Broker, firstHand bool) {
+// listen hears the replica's events in order, and last those that are waiting when ctx ends.
+func (e *events) listen(ctx context.Context) {
+	events := e.server.replica.Events()
+	for ctx.Err() == nil || len(events) > 0 {
+		select {
+		case event := <-events:
+			event(e)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (e *events) Joined(b membership.Broker, firstHand bool) {
 	e.server.log.Info("Broker joined", "cluster", b.Cluster, "broker", b.Name, "id", b.ID, "address", b.Addr,
 		"reason", map[bool]string{true: "registered", false: "borrowed"}[firstHand])
 	e.joinOnce.Do(func() { close(e.firstJoin) })
 }
 
-func (e *events) Left(b route.Broker, reason route.Reason) {
+func (e *events) Left(b membership.Broker, reason membership.Reason) {
 	e.server.log.Info("Broker left", "cluster", b.Cluster, "broker", b.Name, "id", b.ID, "address", b.Addr, "reason", string(reason))
 	e.server.metrics.Removed(reason)
 }
 
-func (e *events) Abandoned(conn route.ConnID) { e.server.remoting.Close(transport.ConnID(conn)) }
+func (e *events) Abandoned(conn membership.ConnID) { e.server.remoting.Close(transport.ConnID(conn)) }
 
-func (e *events) Stranded() {
-	e.server.log.Info("Withholding routes: no broker is heard here or by any peer that answers")
+func (e *events) DoubtChanged(doubt membership.Doubt) {
+	if doubt == "" {
+		e.server.log.Info("Giving routes again")
+	} else {
+		e.server.log.Info("Withholding routes", "because", string(doubt))
+	}
 }
 
-func (e *events) LeaderChanged(change route.Notice) {
-	// A cold replica may not have heard the master yet, and must not set a slave acting.
+func (e *events) LeaderChanged(change membership.Notice) {
 	if !e.server.settings.Get().NotifyMinBrokerIDChanged || e.server.unready() != "" {
 		return
 	}

@@ -21,7 +21,8 @@ func (s *Server) serveHTTP(ctx context.Context) {
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", web.NewHandler(web.Inputs{
-		Settings: s.settings, Routes: s.routes, Metrics: s.metrics.Registry, Unready: s.unready, Peers: s.exchange.Peers,
+		Settings: s.settings, Routes: s.routes, Replica: s.replica,
+		Metrics: s.metrics.Registry, Unready: s.unready, Peers: s.exchange.Peers,
 	}))
 	if s.hasPeers() {
 		mux.Handle(peer.PathPrefix, s.exchange)

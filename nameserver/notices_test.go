@@ -1,8 +1,11 @@
 package nameserver_test
 
 import (
+	"context"
 	"strconv"
+	"strings"
 
+	"github.com/go-logr/logr/funcr"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -57,6 +60,27 @@ var _ = Describe("The notice of a group's new leader", func() {
 			Eventually(noticesOf).WithArguments(id).Should(HaveExactElements(left, back))
 		}
 		Expect(noticesOf(0)).To(BeEmpty())
+	})
+
+	It("keeps its order, though the server is slow to log the first change", func() {
+		logging, rejoined := make(chan struct{}), make(chan struct{})
+		replica = NewReplica(func(c *nameserver.Config) { c.NotifyMinBrokerIDChanged = true })
+		server, err := nameserver.New(replica.Config, funcr.New(func(_, line string) {
+			if strings.Contains(line, "Broker left") && strings.Contains(line, members[0].Address) {
+				close(logging)
+				<-rejoined
+			}
+		}, funcr.Options{}))
+		Expect(err).NotTo(HaveOccurred())
+		stop := Background(func(ctx context.Context) { Expect(server.Run(ctx)).To(Succeed()) })
+		Eventually(server.Listening()).Should(BeClosed())
+
+		Expect(joinAll(true).Close()).To(Succeed())
+		Eventually(logging).Should(BeClosed())
+		join(0, members[0].Address, true)
+		close(rejoined)
+		Eventually(noticesOf).WithArguments(1).Should(HaveExactElements(HaveKeyWithValue("minBrokerId", "1"), HaveKeyWithValue("minBrokerId", "0")))
+		stop()
 	})
 
 	It("reaches one slave though another is down", func() {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"namesrv.dev/operator/nameserver/internal/membership"
 )
 
 // Run serves until ctx ends. It then turns unready, serves on for the drain time, answers the
@@ -13,10 +15,11 @@ func (s *Server) Run(ctx context.Context) error {
 	s.log.Info("Starting", s.config.KeysAndValues()...)
 
 	// Everything goes on through the drain, and then stops in the reverse of this order.
-	defer inBackground(ctx, s.certs.Run, s.guard.Run, s.kv.Run, s.events.markHadBrokers, s.events.notices.Run)()
+	defer inBackground(ctx, s.certs.Run, s.guard.Run, s.kv.Run, s.events.listen, s.events.markHadBrokers, s.events.notices.Run)()
 	stopHTTP := inBackground(ctx, s.serveHTTP)
 	defer stopHTTP()
 	if s.hasPeers() {
+		defer inBackground(ctx, every(membership.PulseInterval, s.replica.Pulse), every(membership.PulseInterval, s.replica.Tick))()
 		s.exchange.Join(ctx)
 	}
 	if ctx.Err() != nil {
@@ -28,7 +31,8 @@ func (s *Server) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	defer inBackground(ctx, s.exchange.Run, s.sweep, s.serveRemoting)()
+	sweep := every(time.Duration(s.config.ScanNotActiveBrokerInterval)*time.Millisecond, s.replica.Sweep)
+	defer inBackground(ctx, s.exchange.Run, sweep, s.serveRemoting)()
 	s.log.Info("Listening", "address", s.Addr(), "http", s.HTTPAddr())
 	close(s.listening)
 
@@ -54,13 +58,15 @@ func inBackground(ctx context.Context, tasks ...func(context.Context)) (stop fun
 
 func (s *Server) serveRemoting(ctx context.Context) { s.remoting.Serve(ctx, s.remotingPort) }
 
-func (s *Server) sweep(ctx context.Context) {
-	for ticks := time.Tick(time.Duration(s.config.ScanNotActiveBrokerInterval) * time.Millisecond); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-			s.routes.Sweep()
+func every(interval time.Duration, do func()) func(context.Context) {
+	return func(ctx context.Context) {
+		for ticks := time.Tick(interval); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				do()
+			}
 		}
 	}
 }
@@ -86,7 +92,7 @@ func (s *Server) unready() string {
 	switch {
 	case s.draining.Load():
 		return "draining"
-	case s.routes.IsCold():
+	case s.replica.IsCold():
 		return "cold"
 	case s.handler.WaitsForService():
 		return "waiting"

@@ -21,10 +21,12 @@ import (
 	"namesrv.dev/operator/nameserver/internal/config"
 	"namesrv.dev/operator/nameserver/internal/handler"
 	"namesrv.dev/operator/nameserver/internal/kv"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/metrics"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/request"
 	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/stamp"
 	"namesrv.dev/operator/nameserver/internal/transport"
 )
 
@@ -41,9 +43,10 @@ type Server struct {
 	certs    *certs.Source
 	guard    *auth.Guard
 	kv       *kv.Table
+	clock    *stamp.Clock
 	routes   *route.Table
 	events   *events
-	replica  *peer.Replica
+	replica  *membership.Replica
 	exchange *peer.Exchange
 	upstream *client.Client // nil without clusterTest
 	handler  *handler.Handler
@@ -65,15 +68,16 @@ func New(cfg Config, log logr.Logger) (*Server, error) {
 		config: config.Config(cfg), settings: config.NewLive(config.Config(cfg)), log: log, listening: make(chan struct{}),
 		metrics: metrics.New(request.Kinds(), slices.Concat(transport.Reasons, handler.Refusals())),
 	}
-	for _, step := range []func() error{s.openFiles, s.buildRoutes, s.buildRemoting, s.takePorts} {
+	s.buildReplica()
+	for _, step := range []func() error{s.openFiles, s.buildExchange, s.buildRemoting, s.takePorts} {
 		if err := step(); err != nil {
 			s.release()
 			return nil, err
 		}
 	}
 	s.metrics.Watch(metrics.Sources{
-		Routes: s.routes, Connections: s.remoting.Connections, Peers: s.exchange.Peers,
-		Ready: func() bool { return s.unready() == "" }, Cold: s.routes.IsCold,
+		Routes: s.routes, Brokers: s.replica.Brokers, Connections: s.remoting.Connections, Peers: s.exchange.Peers,
+		Ready: func() bool { return s.unready() == "" }, Cold: s.replica.IsCold,
 		CertificateExpiry: s.certs.Expiry, CertificateFailing: s.certs.ReloadFailing, CredentialsFailing: s.guard.ReloadFailing,
 	})
 	return s, nil
@@ -106,20 +110,27 @@ func (s *Server) openFiles() (err error) {
 			return err
 		}
 	}
-	s.kv, err = kv.Open(place, kv.Options{MaxBytes: s.config.MaxKVBytes, Log: s.log})
+	options := kv.Options{MaxBytes: s.config.MaxKVBytes, Log: s.log}
+	if s.hasPeers() {
+		options.Clock, options.Changed = s.clock, s.replica.Revise
+	}
+	s.kv, err = kv.Open(place, options)
 	return err
 }
 
 func (s *Server) hasPeers() bool { return len(config.List(s.config.Peers)) > 0 }
 
-func (s *Server) buildRoutes() (err error) {
-	s.events = newEvents(s)
-	s.routes = route.New(route.Options{
-		Now: time.Now, Listener: s.events, Grace: seconds(s.config.RegistrationPeriodSeconds) + periodMargin, HasPeers: s.hasPeers(),
+func (s *Server) buildReplica() {
+	s.clock, s.routes, s.events = stamp.NewClock(time.Now), route.New(), newEvents(s)
+	s.replica = membership.New(membership.Options{
+		Routes: s.routes, Now: time.Now, Clock: s.clock, Grace: seconds(s.config.RegistrationPeriodSeconds) + periodMargin,
 		MaxBrokers: s.config.MaxBrokers, MaxTopics: s.config.MaxTopics,
+		HasPeers: s.hasPeers(), HadBrokers: func() bool { return s.kv.HadBrokers() },
 	})
-	s.replica = peer.NewReplica(peer.ReplicaOptions{Table: s.routes, Now: time.Now, HadBrokers: s.kv.HadBrokers})
-	s.exchange, err = peer.NewExchange(s.replica, peer.Options{
+}
+
+func (s *Server) buildExchange() (err error) {
+	s.exchange, err = peer.NewExchange(s.replica, s.kv, peer.Options{
 		Peers: config.List(s.config.Peers), SecretFile: s.config.PeerSecretFile, MaxBytes: s.config.MaxFrameBytes, Log: s.log,
 	})
 	return err
@@ -134,7 +145,7 @@ func (s *Server) buildRemoting() (err error) {
 		}
 	}
 	s.handler = handler.New(handler.Options{
-		Config: s.settings, Routes: s.routes, KV: s.kv, Guard: s.guard,
+		Config: s.settings, Routes: s.routes, Replica: s.replica, KV: s.kv, Guard: s.guard,
 		Upstream: s.upstream, Observer: s.metrics, Log: s.log,
 	})
 	s.remoting = transport.NewServer(s.handler, transport.Options{

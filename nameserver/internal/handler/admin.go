@@ -7,11 +7,11 @@ import (
 )
 
 func (h *Handler) wipeWritePerm(c call) error {
-	return h.editPerm(c, h.Routes.WipeWritePerm, "wipeTopicCount")
+	return h.editPerm(c, h.Replica.WipeWritePerm, "wipeTopicCount")
 }
 
 func (h *Handler) addWritePerm(c call) error {
-	return h.editPerm(c, h.Routes.AddWritePerm, "addTopicCount")
+	return h.editPerm(c, h.Replica.AddWritePerm, "addTopicCount")
 }
 
 func (h *Handler) editPerm(c call, edit func(brokerName string) int, countField string) error {
@@ -25,7 +25,7 @@ func (h *Handler) editPerm(c call, edit func(brokerName string) int, countField 
 func (h *Handler) deleteTopic(c call) error {
 	f := h.fields(c)
 	if topic := f.name("topic"); f.err == nil {
-		h.Routes.DeleteTopic(topic, f.Get("clusterName"))
+		h.Replica.DeleteTopic(topic, f.Get("clusterName"))
 	}
 	return f.err
 }
@@ -40,7 +40,7 @@ func (h *Handler) registerTopic(c call) error {
 	if err != nil {
 		return err
 	}
-	return h.Routes.PutTopic(topic, route.Queues)
+	return h.Replica.PutTopic(topic, route.Queues)
 }
 
 func (h *Handler) getConfig(c call) error {

@@ -3,7 +3,7 @@ package handler
 import (
 	"fmt"
 
-	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -44,7 +44,7 @@ func (h *Handler) authorize(c call, op *operation) (caller, bool) {
 func (h *Handler) unregistersItself(c call) bool {
 	fields := c.request.Fields
 	return c.request.Code == protocol.UnregisterBroker &&
-		h.Routes.HoldsBroker(route.ConnID(c.conn.ID()), fields.Get("brokerName"), fields.Get("brokerAddr"))
+		h.Replica.HoldsBroker(membership.ConnID(c.conn.ID()), fields.Get("brokerName"), fields.Get("brokerAddr"))
 }
 
 func (h *Handler) audit(c call, op *operation, caller caller) {

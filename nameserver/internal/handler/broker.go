@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/registration"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -19,13 +20,20 @@ const (
 	orderTopicNamespace = "ORDER_TOPIC_CONFIG"
 )
 
+func (c call) brokerConn() membership.Conn {
+	return membership.Conn{ID: membership.ConnID(c.conn.ID()), Opened: c.conn.Opened()}
+}
+
 func (h *Handler) register(c call) error {
 	r, err := h.readRegistrationHeader(c)
 	if err != nil {
 		return err
 	}
 	master, err := h.registerBody(c.request, r)
-	if errors.Is(err, route.ErrOutranked) {
+	if err != nil {
+		h.Replica.Heartbeat(r.Conn, r.Cluster, r.Addr) // a broker that is refused is alive, and keeps the routes it has
+	}
+	if errors.Is(err, membership.ErrOutranked) {
 		// Java calls this a success, and brokers rely on it: the deposed master learns from its controller.
 		h.Log.Info("Ignored a deposed broker", "broker", r.Name, "id", r.ID, "address", r.Addr, "peer", c.conn.Peer())
 	} else if err != nil {
@@ -44,10 +52,10 @@ func (h *Handler) register(c call) error {
 	return nil
 }
 
-func (h *Handler) readRegistrationHeader(c call) (*route.Registration, error) {
+func (h *Handler) readRegistrationHeader(c call) (*membership.Registration, error) {
 	f := h.fields(c)
-	r := &route.Registration{
-		Broker: route.Broker{
+	r := &membership.Registration{
+		Broker: membership.Broker{
 			Cluster:      f.name("clusterName"),
 			Name:         f.name("brokerName"),
 			ID:           f.number("brokerId"),
@@ -57,7 +65,7 @@ func (h *Handler) readRegistrationHeader(c call) (*route.Registration, error) {
 			ActingMaster: f.Bool("enableActingMaster"),
 			Lease:        millis(f.optionalNumber("heartbeatTimeoutMillis", defaultLeaseMillis)),
 		},
-		Conn:       route.ConnID(c.conn.ID()),
+		Conn:       c.brokerConn(),
 		Received:   time.Now(),
 		CloseGrace: millis(f.optionalNumber("namesrvGraceMillis", 0)),
 		Prune:      h.Config.Get().DeleteTopicWithBrokerRegistration,
@@ -77,7 +85,7 @@ func millis(n int64) time.Duration {
 }
 
 // registerBody decodes the topics only if the table needs them.
-func (h *Handler) registerBody(request *protocol.Command, r *route.Registration) (route.Master, error) {
+func (h *Handler) registerBody(request *protocol.Command, r *membership.Registration) (membership.Master, error) {
 	compressed := registration.IsCompressed(request)
 	if compressed {
 		h.decoding.Lock()
@@ -88,10 +96,10 @@ func (h *Handler) registerBody(request *protocol.Command, r *route.Registration)
 		InflatedBytes: cfg.MaxInflatedBytes, Nesting: cfg.MaxNesting, NameBytes: cfg.MaxNameBytes, Topics: cfg.MaxTopics,
 	})
 	if err != nil {
-		return route.Master{}, err
+		return membership.Master{}, err
 	}
-	if body, known := source.Recognise(h.Routes.LastFingerprint(r.Cluster, r.Addr)); known {
-		if master, err := h.record(r, &body); !errors.Is(err, route.ErrTopicsNeeded) {
+	if body, known := source.Recognise(h.Replica.LastFingerprint(r.Cluster, r.Addr)); known {
+		if master, err := h.record(r, &body); !errors.Is(err, membership.ErrTopicsNeeded) {
 			return master, err
 		}
 	}
@@ -104,25 +112,25 @@ func (h *Handler) registerBody(request *protocol.Command, r *route.Registration)
 	if !reused {
 		topics = new([]route.Topic)
 	}
-	body, err := source.Decode(*topics, h.decoding.breathe)
+	body, err := source.Decode(*topics, h.decoding.yield)
 	if err != nil {
-		return route.Master{}, err
+		return membership.Master{}, err
 	}
 	defer h.spareTopics.Put(&body.Topics)
 	defer clear(body.Topics) // their names point into the frame
 	return h.record(r, &body)
 }
 
-func (h *Handler) record(r *route.Registration, body *registration.Body) (route.Master, error) {
+func (h *Handler) record(r *membership.Registration, body *registration.Body) (membership.Master, error) {
 	r.Version, r.FilterServers, r.TopicTable = body.Version, body.FilterServers, body.TopicTable
-	return h.Routes.Register(r)
+	return h.Replica.Register(r)
 }
 
 func (h *Handler) unregister(c call) error {
 	f := h.fields(c)
 	name, addr := f.name("brokerName"), f.name("brokerAddr")
 	if f.err == nil {
-		h.Routes.Unregister(route.ConnID(c.conn.ID()), name, addr)
+		h.Replica.Unregister(c.brokerConn(), name, addr)
 	}
 	return f.err
 }
@@ -131,7 +139,7 @@ func (h *Handler) heartbeat(c call) error {
 	f := h.fields(c)
 	cluster, addr := f.name("clusterName"), f.name("brokerAddr")
 	if f.err == nil {
-		h.Routes.Heartbeat(cluster, addr)
+		h.Replica.Heartbeat(c.brokerConn(), cluster, addr)
 	}
 	return f.err
 }
@@ -145,7 +153,7 @@ func (h *Handler) queryDataVersion(c call) error {
 	if err := h.heartbeat(c); err != nil || c.request.IsOneWay() {
 		return err
 	}
-	stored, changed := h.Routes.CompareVersion(c.request.Fields.Get("clusterName"), c.request.Fields.Get("brokerAddr"), version)
+	stored, changed := h.Replica.CompareVersion(c.request.Fields.Get("clusterName"), c.request.Fields.Get("brokerAddr"), version)
 	c.reply.Fields.Set("changed", strconv.FormatBool(changed))
 	if stored != nil {
 		c.reply.Body, err = json.Marshal(stored)

@@ -5,18 +5,18 @@ import (
 	"errors"
 	"time"
 
-	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-// serveRoutes lets an answer stand only if the table was warm all through it.
+// serveRoutes lets an answer stand only if the replica was warm all through it.
 func (h *Handler) serveRoutes(c call, op *operation, caller caller) {
-	spell := h.Routes.Spell()
-	if !spell.IsCold() {
+	epoch := h.Replica.CheckedEpoch()
+	if !epoch.IsCold() {
 		h.serve(c, op, caller)
 	}
 	switch {
-	case spell.IsCold() || spell != h.Routes.Spell():
+	case epoch.IsCold() || epoch != h.Replica.Epoch():
 		h.withhold(c)
 	case c.reply.Code == protocol.TopicNotExist && h.Upstream != nil && !c.request.Fields.Bool(forwardedField):
 		c.conn.Later(c.request, c.reply, h.forward)
@@ -33,7 +33,7 @@ var errNotReady = errors.New("name server not ready")
 // closes, and take any error for an answer; but closing a broker's would unregister it.
 func (h *Handler) withhold(c call) {
 	conn := c.conn
-	holdsBroker := func() bool { return h.Routes.Holds(route.ConnID(conn.ID())) }
+	holdsBroker := func() bool { return h.Replica.Holds(membership.ConnID(conn.ID())) }
 	if c.fail(errNotReady); holdsBroker() {
 		return
 	}

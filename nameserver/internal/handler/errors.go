@@ -7,6 +7,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/config"
 	"namesrv.dev/operator/nameserver/internal/kv"
 	"namesrv.dev/operator/nameserver/internal/laxjson"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/registration"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
@@ -24,7 +25,7 @@ var limits = map[transport.Reason]error{
 	"inflated_too_large": registration.ErrInflatedTooLarge,
 	"name_too_long":      registration.ErrNameTooLong,
 	"nested_too_deep":    laxjson.ErrTooDeep,
-	"too_many_brokers":   route.ErrTooManyBrokers,
+	"too_many_brokers":   membership.ErrTooManyBrokers,
 	"too_many_topics":    route.ErrTooManyTopics,
 	"kv_too_large":       kv.ErrTooLarge,
 }

@@ -14,6 +14,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/auth"
 	"namesrv.dev/operator/nameserver/internal/config"
 	"namesrv.dev/operator/nameserver/internal/kv"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -22,9 +23,11 @@ import (
 // Options are the parts that requests act on.
 type Options struct {
 	Config *config.Live
-	Routes *route.Table
-	KV     *kv.Table
-	Guard  *auth.Guard
+	// Routes is read, and Replica takes every change to it.
+	Routes  *route.Table
+	Replica *membership.Replica
+	KV      *kv.Table
+	Guard   *auth.Guard
 	// Upstream takes the lookups that miss, under clusterTest. It is nil otherwise.
 	Upstream *client.Client
 	Observer transport.Observer
@@ -35,8 +38,8 @@ type Options struct {
 type Handler struct {
 	Options
 	started     time.Time
-	decoding    turn // of registrations
-	listing     turn // of bulky replies
+	decoding    yieldingMutex // of registrations
+	listing     yieldingMutex // of bulky replies
 	spareTopics sync.Pool
 	goingAway   atomic.Bool
 	closing     atomic.Bool
@@ -97,10 +100,13 @@ func (h *Handler) serve(c call, op *operation, caller caller) {
 
 // Closed drops the brokers that registered on conn, unless closing it was this server's doing.
 func (h *Handler) Closed(conn *transport.Conn) {
-	if id := route.ConnID(conn.ID()); conn.HungUp() || h.closing.Load() {
-		h.Routes.Release(id)
-	} else {
-		h.Routes.Disconnect(id)
+	switch id := membership.ConnID(conn.ID()); {
+	case conn.HungUp() || h.closing.Load():
+		h.Replica.Release(id)
+	case conn.TimedOut():
+		h.Replica.TimeOut(id)
+	default:
+		h.Replica.Disconnect(id)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 )
@@ -13,6 +14,7 @@ import (
 // Sources are read at each scrape.
 type Sources struct {
 	Routes             *route.Table
+	Brokers            func() []membership.BrokerStatus
 	Connections        func() int
 	Peers              func() []peer.Status
 	Ready              func() bool
@@ -36,13 +38,15 @@ func (m *Metrics) Watch(s Sources) {
 	for origin, firstHand := range map[string]bool{"first_hand": true, "borrowed": false} {
 		gauge("namesrv_brokers", "Brokers in the routes, by whether this replica holds their connection.",
 			prometheus.Labels{"origin": origin},
-			countOf(s.Routes.Brokers, func(b route.BrokerStatus) bool { return b.FirstHand == firstHand }))
+			countOf(s.Brokers, func(b membership.BrokerStatus) bool { return b.FirstHand == firstHand }))
 	}
-	for name, state := range map[string]peer.State{"warm": peer.Warm, "cold": peer.Cold, "starting": peer.Starting, "unreachable": ""} {
+	for name, state := range map[string]membership.State{
+		"warm": membership.Warm, "cold": membership.Cold, "starting": membership.Starting, "unreachable": "",
+	} {
 		gauge("namesrv_peers", "Other replicas.", prometheus.Labels{"state": name},
 			countOf(s.Peers, func(p peer.Status) bool { return p.State == state }))
 	}
-	gauge("namesrv_disagreeing_peers", "Other replicas whose routes differ from this one's.", nil,
+	gauge("namesrv_disagreeing_peers", "Other replicas whose routes or key-value config differ from this one's.", nil,
 		countOf(s.Peers, func(p peer.Status) bool { return len(p.Disagreements) > 0 }))
 
 	for file, failing := range map[string]func() bool{"certificates": s.CertificateFailing, "credentials": s.CredentialsFailing} {
@@ -66,7 +70,7 @@ func oneIf(holds func() bool) func() int {
 	}
 }
 
-func countOf[Item route.BrokerStatus | peer.Status](list func() []Item, matches func(Item) bool) func() int {
+func countOf[Item membership.BrokerStatus | peer.Status](list func() []Item, matches func(Item) bool) func() int {
 	return func() (count int) {
 		for _, item := range list() {
 			if matches(item) {

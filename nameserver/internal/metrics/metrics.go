@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -76,7 +76,7 @@ func New(kinds map[protocol.Code]string, refusals []transport.Reason) *Metrics {
 	for _, reason := range refusals {
 		m.refusals.WithLabelValues(string(reason))
 	}
-	for _, reason := range route.Reasons {
+	for _, reason := range membership.Reasons {
 		m.removals.WithLabelValues(string(reason))
 	}
 	return m
@@ -100,4 +100,4 @@ func (m *Metrics) Served(request, reply protocol.Code, took time.Duration) {
 func (m *Metrics) Refused(reason transport.Reason) { m.refusals.WithLabelValues(string(reason)).Inc() }
 
 // Removed counts a broker that left.
-func (m *Metrics) Removed(reason route.Reason) { m.removals.WithLabelValues(string(reason)).Inc() }
+func (m *Metrics) Removed(reason membership.Reason) { m.removals.WithLabelValues(string(reason)).Inc() }

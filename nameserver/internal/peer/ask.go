@@ -3,16 +3,20 @@ package peer
 import (
 	"context"
 	"crypto/tls"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"strconv"
+	"syscall"
 	"time"
 
-	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/kv"
+	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/peer/wire"
 )
 
 const (
@@ -28,7 +32,7 @@ func (e *Exchange) newHTTPClient() *http.Client {
 		Transport: &http.Transport{
 			DialContext: dialer.DialContext,
 			DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-				return (&tls.Dialer{NetDialer: dialer, Config: e.kin.Get().tlsConfig()}).DialContext(ctx, network, address)
+				return (&tls.Dialer{NetDialer: dialer, Config: e.identity.Get().tlsConfig()}).DialContext(ctx, network, address)
 			},
 			DisableCompression: true,
 			IdleConnTimeout:    time.Minute,
@@ -36,56 +40,44 @@ func (e *Exchange) newHTTPClient() *http.Client {
 	}
 }
 
-// poll gets a peer's bulletin: at once, or when it has news if seen is its latest.
-func (e *Exchange) poll(ctx context.Context, peer, seen string) (*Bulletin, error) {
-	timeout := answerTime
-	if seen != "" {
+// poll gets a peer's bulletin: all of it at once, or what follows the last when there is news.
+func (e *Exchange) poll(ctx context.Context, peer string, last *wire.Bulletin, asked time.Time) (*wire.Bulletin, error) {
+	timeout, query := answerTime, url.Values{}
+	if last != nil {
 		timeout += pollTime
+		query = url.Values{"seen": {seenToken(last.Boot, last.Revision)}, "boot": {last.Boot}, "since": {fmt.Sprint(last.Stamp)}}
 	}
-	body, err := e.get(ctx, timeout, peer, bulletinPath, url.Values{"seen": {seen}})
+	body, err := e.get(ctx, timeout, peer, bulletinPath, query)
 	if err != nil {
 		return nil, err
 	}
-	return decodeBulletin(body)
+	return wire.DecodeBulletin(body, wire.Poll{Asked: asked, Received: time.Now(), Clock: e.replica.Clock(), CatchingUp: e.replica.Epoch().IsCold()})
 }
 
-func decodeBulletin(body []byte) (*Bulletin, error) {
-	bulletin := new(Bulletin)
-	if err := json.Unmarshal(body, bulletin); err != nil {
-		return nil, fmt.Errorf("bad bulletin: %w", err)
+// fetchTopics gets a group's topics from the very process that gave a bulletin. It returns nil if the group has gone.
+func (e *Exchange) fetchTopics(ctx context.Context, peer string, of *wire.Bulletin, group string) (*membership.Topics, error) {
+	body, err := e.get(ctx, fetchTime, peer, topicsPath, url.Values{"group": {group}, "boot": {of.Boot}})
+	if errors.Is(err, errNoContent) {
+		return nil, nil
 	}
-	if bulletin.Boot == "" || bulletin.State != Starting && bulletin.State != Cold && bulletin.State != Warm {
-		return nil, errors.New("bad bulletin: it is not from a name server")
+	if err != nil {
+		return nil, err
 	}
-	if err := bulletin.Validate(); err != nil {
-		return nil, fmt.Errorf("bad bulletin: %w", err)
-	}
-	return bulletin, nil
+	return wire.DecodeTopics(body, of, group, e.replica.Clock(), time.Now())
 }
 
-// fetcher gets topics from the very processes that gave these bulletins.
-func (e *Exchange) fetcher(bulletins map[string]*Bulletin) Fetch {
-	return func(ctx context.Context, peer, group string) (*route.LentTopics, error) {
-		body, err := e.get(ctx, fetchTime, peer, topicsPath, url.Values{"group": {group}, "boot": {bulletins[peer].Boot}})
-		if errors.Is(err, errNoContent) {
-			return nil, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		return decodeTopics(body)
+func (e *Exchange) fetchKV(ctx context.Context, peer string) ([]kv.Write, error) {
+	body, err := e.get(ctx, answerTime, peer, kvPath, url.Values{})
+	if err != nil {
+		return nil, err
 	}
+	return wire.DecodeWrites(body)
 }
 
-func decodeTopics(body []byte) (*route.LentTopics, error) {
-	topics := new(route.LentTopics)
-	if err := json.Unmarshal(body, topics); err != nil {
-		return nil, fmt.Errorf("bad topics: %w", err)
-	}
-	if topics.Mappings == nil { // always sent, so that "{}" cannot empty a group
-		return nil, errors.New("bad topics: they are not from a name server")
-	}
-	return topics, nil
+// isSilence reports whether nothing came back from the peer's machine, not even a refusal.
+func isSilence(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.Canceled) ||
+		errors.Is(err, syscall.EHOSTUNREACH) || errors.Is(err, syscall.ENETUNREACH)
 }
 
 var errNoContent = errors.New("no content")
@@ -93,8 +85,9 @@ var errNoContent = errors.New("no content")
 func (e *Exchange) get(ctx context.Context, timeout time.Duration, peer, path string, query url.Values) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	query.Set("format", strconv.Itoa(int(wire.Latest)))
 	target := url.URL{Scheme: "http", Host: peer, Path: path, RawQuery: query.Encode()}
-	if e.kin != nil {
+	if e.identity != nil {
 		target.Scheme = "https"
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), http.NoBody)

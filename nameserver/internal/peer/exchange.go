@@ -1,3 +1,7 @@
+// Package peer carries facts between replicas, over HTTP.
+//
+// There is no leader and no quorum: each replica polls every other, and any one serves alone.
+// The rules are in package membership, and the formats in package wire.
 package peer
 
 import (
@@ -13,14 +17,12 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"namesrv.dev/operator/nameserver/internal/kv"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/reload"
 )
 
-const (
-	resolveInterval = 2 * time.Second
-	// stragglerTime is how long a starting replica waits for the others once one peer can give it everything.
-	stragglerTime = 150 * time.Millisecond
-)
+const resolveInterval = 2 * time.Second
 
 // Options configure an Exchange.
 type Options struct {
@@ -37,8 +39,9 @@ type Options struct {
 // Exchange connects a Replica to its peers.
 type Exchange struct {
 	options  Options
-	replica  *Replica
-	kin      *reload.Value[kin] // nil without a secret
+	replica  *membership.Replica
+	kv       *kv.Table
+	identity *reload.Value[identity] // nil without a secret
 	client   *http.Client
 	resolved map[string][]string // the last good answer for each of Peers
 
@@ -47,54 +50,19 @@ type Exchange struct {
 }
 
 // NewExchange fails if the secret cannot be used.
-func NewExchange(replica *Replica, options Options) (*Exchange, error) {
+func NewExchange(replica *membership.Replica, table *kv.Table, options Options) (*Exchange, error) {
 	if options.Resolve == nil {
 		options.Resolve = net.DefaultResolver.LookupNetIP
 	}
-	e := &Exchange{options: options, replica: replica, resolved: map[string][]string{}, followers: map[string]*follower{}}
+	e := &Exchange{options: options, replica: replica, kv: table, resolved: map[string][]string{}, followers: map[string]*follower{}}
 	e.client = e.newHTTPClient()
 	if options.SecretFile != "" {
 		var err error
-		if e.kin, err = reload.Open([]string{options.SecretFile}, deriveKin, options.Log); err != nil {
+		if e.identity, err = reload.Open([]string{options.SecretFile}, deriveIdentity, options.Log); err != nil {
 			return nil, fmt.Errorf("peerSecretFile: %w", err)
 		}
 	}
 	return e, nil
-}
-
-// Join copies what the peers hold. It takes a few seconds at most when none of them answers.
-func (e *Exchange) Join(ctx context.Context) {
-	began := time.Now()
-	bulletins := e.pollAll(ctx, e.resolve(ctx))
-	e.replica.Join(ctx, bulletins, e.fetcher(bulletins))
-	e.options.Log.Info("Joined the peers", "answered", len(bulletins), "state", string(e.replica.State()),
-		"brokers", len(e.replica.Table.Brokers()), "topics", e.replica.Table.TopicCount(), "took", time.Since(began).String())
-}
-
-func (e *Exchange) pollAll(ctx context.Context, peers []string) map[string]*Bulletin {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var (
-		polls     sync.WaitGroup
-		mu        sync.Mutex
-		bulletins = map[string]*Bulletin{}
-	)
-	for _, peer := range peers {
-		polls.Go(func() {
-			bulletin, err := e.poll(ctx, peer, "")
-			if err != nil || bulletin.Boot == e.replica.boot {
-				return
-			}
-			if bulletin.isWhole() {
-				time.AfterFunc(stragglerTime, cancel)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			bulletins[peer] = bulletin
-		})
-	}
-	polls.Wait()
-	return bulletins
 }
 
 // Run follows the peers, as their addresses come and go, until ctx ends.
@@ -102,9 +70,11 @@ func (e *Exchange) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer e.client.CloseIdleConnections()
 	defer running.Wait()
-	if e.kin != nil {
-		running.Go(func() { e.kin.Run(ctx) })
+	if e.identity != nil {
+		running.Go(func() { e.identity.Run(ctx) })
 	}
+	// The peers of the join come first, since only a follower forgets a peer.
+	e.followExactly(ctx, slices.Concat(slices.Collect(maps.Values(e.resolved))...), &running)
 	for ctx.Err() == nil {
 		e.followExactly(ctx, e.resolve(ctx), &running)
 		sleep(ctx, resolveInterval)

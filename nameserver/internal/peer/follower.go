@@ -4,64 +4,72 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/peer/wire"
 )
 
 const (
 	// pollSpacing gathers a burst of changes into one bulletin.
 	pollSpacing   = 25 * time.Millisecond
 	retryInterval = 250 * time.Millisecond
+	// fullInterval is how often to ask for every claim, which clears out those that the peer has forgotten.
+	fullInterval = time.Minute
 )
 
 // Status is what a replica knows of a peer.
 type Status struct {
 	Address string
 	// State is empty, and Problem says why, while the peer is unreachable.
-	State       State
+	State       membership.State
 	Problem     string
 	LastContact time.Time
-	// Disagreements names the broker groups whose routes differ there. A few come and go with every change.
+	// Disagreements names the broker groups whose routes differ there, and the key-value config if it does.
+	// A few come and go with every change.
 	Disagreements []string
 }
 
 // follower polls one peer.
 type follower struct {
-	exchange *Exchange
-	peer     string
-	stop     context.CancelFunc
+	exchange  *Exchange
+	peer      string
+	stop      context.CancelFunc
+	kvFailing bool
 
 	mu          sync.Mutex
-	latest      *Bulletin // nil before the first answer
+	latest      *wire.Bulletin // nil before the first answer
 	lastContact time.Time
 	problem     error
 }
 
 func (f *follower) run(ctx context.Context) {
-	replica := f.exchange.replica
-	defer replica.Table.ForgetLender(f.peer)
-	for seen := ""; ctx.Err() == nil; {
-		bulletin, err := f.exchange.poll(ctx, f.peer, seen)
-		if err == nil && bulletin.Boot == replica.boot {
+	e := f.exchange
+	defer e.replica.ForgetPeer(f.peer)
+	var last *wire.Bulletin
+	for nextFull := time.Now(); ctx.Err() == nil; {
+		if time.Now().After(nextFull) {
+			last, nextFull = nil, time.Now().Add(fullInterval)
+		}
+		bulletin, err := e.hear(ctx, f.peer, last)
+		if err == nil && bulletin.Boot == e.replica.Boot() {
 			f.record(bulletin, nil)
 			return
 		}
-		caughtUp := false
+		progress := waiting
 		if err == nil {
-			caughtUp, err = replica.Follow(ctx, f.peer, bulletin, f.exchange.fetcher(map[string]*Bulletin{f.peer: bulletin}))
+			progress, err = f.copy(ctx, bulletin)
 		}
 		if ctx.Err() != nil {
 			return
 		}
 		f.record(bulletin, err)
 
-		seen = ""
+		last = nil
 		switch {
-		case err != nil:
-			replica.Table.LoseLender(f.peer)
+		case err != nil || progress == waiting:
 			sleep(ctx, retryInterval)
-		case bulletin.State == Starting:
-			sleep(ctx, retryInterval)
-		case caughtUp:
-			seen = seenToken(bulletin.Boot, bulletin.Revision)
+		case progress == inStep:
+			last = bulletin
 			fallthrough
 		default:
 			sleep(ctx, pollSpacing)
@@ -69,15 +77,31 @@ func (f *follower) run(ctx context.Context) {
 	}
 }
 
+func (f *follower) copy(ctx context.Context, bulletin *wire.Bulletin) (progress, error) {
+	e, began := f.exchange, time.Now()
+	progress, err := e.copyTopics(ctx, f.peer, bulletin, began.Add(fetchSlice))
+	if err != nil {
+		e.replica.MissPeer(f.peer, isSilence(err), began)
+		return progress, err
+	}
+	// A config that cannot be merged is no reason to go without the peer's routes.
+	err = e.copyKV(ctx, f.peer, bulletin)
+	if err != nil && !f.kvFailing && ctx.Err() == nil {
+		e.options.Log.Error(err, "Cannot merge a peer's key-value config; trying on", "peer", f.peer)
+	}
+	f.kvFailing = err != nil
+	return progress, nil
+}
+
 // record keeps the outcome of a poll, and logs it if it differs from the last.
-func (f *follower) record(bulletin *Bulletin, problem error) {
+func (f *follower) record(bulletin *wire.Bulletin, problem error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	log := f.exchange.options.Log
 	switch {
 	case problem != nil && f.problem == nil:
 		log.Info("Cannot follow a peer", "peer", f.peer, "cause", problem.Error())
-	case problem == nil && (f.problem != nil || f.latest == nil) && bulletin.Boot != f.exchange.replica.boot:
+	case problem == nil && (f.problem != nil || f.latest == nil) && bulletin.Boot != f.exchange.replica.Boot():
 		log.Info("Following a peer", "peer", f.peer)
 	}
 	if f.problem = problem; problem == nil {
@@ -93,12 +117,15 @@ func (f *follower) status() (status Status, isOther bool) {
 	switch {
 	case f.problem != nil:
 		status.Problem = f.problem.Error()
-	case f.latest == nil || f.latest.Boot == replica.boot:
+	case f.latest == nil || f.latest.Boot == replica.Boot():
 		return status, false
-	case f.latest.State == Starting:
-		status.State = Starting
+	case f.latest.State == membership.Starting:
+		status.State = membership.Starting
 	default:
-		status.State, status.Disagreements = f.latest.State, replica.Table.Disagreements(&f.latest.Feed)
+		status.State, status.Disagreements = f.latest.State, replica.Disagreements(f.peer)
+		if f.exchange.differsInKV(f.latest) {
+			status.Disagreements = append(status.Disagreements, "the key-value config")
+		}
 	}
 	return status, true
 }

@@ -1,8 +1,6 @@
 package route
 
 import (
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -36,6 +34,7 @@ type encodedGroup struct {
 	promoted      [len(dialects)][]byte
 	queuesStart   []byte
 	filterServers []byte
+	digest        uint64
 }
 
 func (g *group) encode() {
@@ -52,6 +51,7 @@ func (g *group) encode() {
 			g.encoded.filterServers = append(laxjson.AppendStrings(text, m.FilterServers), ',')
 		}
 	}
+	g.encoded.digest = xxhash.Sum64(g.encoded.brokerData[Legacy]) + xxhash.Sum64(g.encoded.filterServers)
 }
 
 func (g *group) encodeBrokerData(dialect Dialect, leaderID int64) []byte {
@@ -75,51 +75,4 @@ func (g *group) appendAddresses(dst []byte, dialect Dialect, leaderID int64) []b
 		dst = append(laxjson.AppendString(dialect.appendKey(dst, id), m.Addr), ',')
 	}
 	return laxjson.Close(dst, '}')
-}
-
-// mapping is a static topic's mapping on one group, with its member of a reply.
-type mapping struct {
-	protocol.Mapping
-	encoded [len(dialects)][]byte
-	hash    uint64
-}
-
-func newMapping(from protocol.Mapping) *mapping {
-	m := &mapping{Mapping: from}
-	for _, dialect := range dialects {
-		text := append(laxjson.AppendString(nil, m.BrokerName), `:{"bname":`...)
-		text = append(laxjson.AppendString(text, m.BrokerName), `,"currIdMap":{`...)
-		for _, id := range slices.Sorted(maps.Keys(m.QueueIDs)) {
-			text = append(laxjson.AppendInt(dialect.appendKey(text, int64(id)), "", m.QueueIDs[id]), ',')
-		}
-		text = strconv.AppendBool(append(laxjson.Close(text, '}'), `,"dirty":`...), m.Dirty)
-		text = laxjson.AppendInt(text, `,"epoch":`, m.Epoch)
-		text = laxjson.AppendString(append(text, `,"scope":`...), m.Scope)
-		text = laxjson.AppendString(append(text, `,"topic":`...), m.Topic)
-		m.encoded[dialect] = append(laxjson.AppendInt(text, `,"totalQueues":`, m.TotalQueues), "},"...)
-	}
-	m.hash = xxhash.Sum64(m.encoded[Legacy])
-	return m
-}
-
-func (g *group) putMappings(byTopic map[string]protocol.Mapping) {
-	for topic, from := range byTopic {
-		m := newMapping(from)
-		if old := g.mappings[topic]; old != nil && old.hash == m.hash {
-			continue
-		}
-		g.dropMapping(topic)
-		if g.mappings == nil {
-			g.mappings = map[string]*mapping{}
-		}
-		g.mappings[topic] = m
-		g.count(xxhash.Sum64String(topic), m.hash, +1)
-	}
-}
-
-func (g *group) dropMapping(topic string) {
-	if m := g.mappings[topic]; m != nil {
-		g.count(xxhash.Sum64String(topic), m.hash, -1)
-		delete(g.mappings, topic)
-	}
 }

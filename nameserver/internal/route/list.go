@@ -77,6 +77,13 @@ func (t *Table) Topics() []string {
 	return slices.AppendSeq(make([]string, 0, len(t.topics.byName)), maps.Keys(t.topics.byName))
 }
 
+// TopicCount returns how many topics have a route.
+func (t *Table) TopicCount() int {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return len(t.topics.byName)
+}
+
 // TopicsFlagged returns the topics whose system flag, under mask, is want.
 func (t *Table) TopicsFlagged(mask, want int32) (names []string) {
 	t.mu.RLock()
@@ -91,16 +98,16 @@ func (t *Table) TopicsFlagged(mask, want int32) (names []string) {
 
 // TopicsOfCluster returns the topics that any of a cluster's brokers holds.
 func (t *Table) TopicsOfCluster(cluster string) (names []string) {
-	t.lock() // to mark the topics seen
-	defer t.unlock()
+	t.mu.Lock() // to mark the topics seen
+	defer t.mu.Unlock()
 	pass := t.topics.newPass()
 	for _, g := range t.groups {
 		if !g.isIn(cluster) {
 			continue
 		}
 		for _, topic := range g.topics {
-			if topic.namedBy != pass {
-				topic.namedBy, names = pass, append(names, topic.name)
+			if topic.listedBy != pass {
+				topic.listedBy, names = pass, append(names, topic.name)
 			}
 		}
 	}

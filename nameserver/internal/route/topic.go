@@ -7,53 +7,7 @@ import (
 	"unique"
 
 	"github.com/cespare/xxhash/v2"
-
-	"namesrv.dev/operator/nameserver/internal/laxjson"
-	"namesrv.dev/operator/nameserver/protocol"
 )
-
-// Queues describes a topic's queues on one broker group.
-type Queues struct {
-	Read    int32         `json:"read"`
-	Write   int32         `json:"write"`
-	Perm    protocol.Perm `json:"perm"`
-	SysFlag int32         `json:"sysFlag"`
-}
-
-// Setting is what is known of a topic on one group.
-type Setting struct {
-	// Queues is what clients are told.
-	Queues Queues `json:"queues"`
-	// Reported is what the broker last said, if it has. It differs from Queues only under an edit.
-	Reported    Queues `json:"reported"`
-	WasReported bool   `json:"wasReported"`
-	Edited      bool   `json:"edited"`
-	// borrowed is set until the broker names the topic to this replica.
-	borrowed bool
-}
-
-// shape is a Setting with its part of a reply. Millions of entries share a handful of shapes.
-type shape struct {
-	Setting
-	encoded string
-	hash    uint64
-}
-
-// shapes interns settings, sparing the shared table for the ones that an operation repeats.
-type shapes map[Setting]unique.Handle[shape]
-
-func (s shapes) of(setting Setting) unique.Handle[shape] {
-	handle, seen := s[setting]
-	if !seen {
-		encoded := laxjson.AppendInt(nil, `"perm":`, int32(setting.Queues.Perm))
-		encoded = laxjson.AppendInt(encoded, `,"readQueueNums":`, setting.Queues.Read)
-		encoded = laxjson.AppendInt(encoded, `,"topicSysFlag":`, setting.Queues.SysFlag)
-		encoded = append(laxjson.AppendInt(encoded, `,"writeQueueNums":`, setting.Queues.Write), "},"...)
-		handle = unique.Make(shape{setting, string(encoded), xxhash.Sum64(encoded)})
-		s[setting] = handle
-	}
-	return handle
-}
 
 // entry places a topic on a group, in two words.
 type entry struct {
@@ -65,8 +19,8 @@ type topic struct {
 	name    string
 	entries []entry // by broker name
 	hash    uint64
-	// namedBy is the last pass that named this topic: a set that needs no memory of its own.
-	namedBy pass
+	// listedBy is the last pass that listed this topic: a set that needs no memory of its own.
+	listedBy pass
 	// next followed this topic when it was last named. Brokers keep their order, so it is a good guess.
 	next *topic
 }
@@ -84,23 +38,10 @@ func (t *topic) find(g *group) (int, bool) {
 	})
 }
 
-func (t *topic) settingOn(g *group) (Setting, bool) {
-	if i, found := t.find(g); found {
-		return t.entries[i].shape.Value().Setting, true
-	}
-	return Setting{}, false
-}
-
-// put adds or replaces the topic's entry for g.
-func (t *topic) put(g *group, handle unique.Handle[shape]) {
-	if i, found := t.find(g); found {
-		g.tally(t, t.entries[i].shape.Value(), -1)
-		t.entries[i].shape = handle
-	} else {
-		t.entries = slices.Insert(t.entries, i, entry{g, handle})
-		g.topics = append(g.topics, t)
-	}
-	g.tally(t, handle.Value(), +1)
+// entryOn returns the topic's entry for a group that holds it.
+func (t *topic) entryOn(g *group) *entry {
+	i, _ := t.find(g)
+	return &t.entries[i]
 }
 
 // topicIndex holds each topic, and so each name, once.
@@ -134,32 +75,25 @@ func (x *topicIndex) ensureAfter(previous *topic, name []byte) *topic {
 	return previous.next
 }
 
-// drop takes g out of those of its topics that match, and forgets the topics that are left empty.
-func (x *topicIndex) drop(g *group, matches func(*topic) bool) {
-	g.topics = slices.DeleteFunc(g.topics, func(t *topic) bool {
-		if !matches(t) {
-			return false
-		}
-		i, _ := t.find(g)
-		g.tally(t, t.entries[i].shape.Value(), -1)
-		g.dropMapping(t.name)
-		if t.entries = slices.Delete(t.entries, i, i+1); len(t.entries) == 0 {
-			delete(x.byName, t.name)
-			x.deleted++
-			t.next = nil // or one guess could keep a whole list alive
-		}
-		return true
-	})
+// unlink takes g out of a topic, and forgets the topic if that leaves it empty. The caller sees to g.topics.
+func (x *topicIndex) unlink(t *topic, g *group) {
+	i, _ := t.find(g)
+	g.tally(t.hash, t.entries[i].shape.Value().hash, -1)
+	if t.entries = slices.Delete(t.entries, i, i+1); len(t.entries) == 0 {
+		delete(x.byName, t.name)
+		x.deleted++
+		t.next = nil // or one guess could keep a whole list alive
+	}
 }
 
-// compactTopics gives back the room of topics that have gone, which a Go map would keep.
+// Compact gives back the room of topics that have gone, which a Go map would keep.
 // It waits for an eighth of them, so that each pays a fixed share of the copy.
-func (t *Table) compactTopics() {
+func (t *Table) Compact() {
 	if t.topics.deleted <= len(t.topics.byName)/8 {
 		return
 	}
-	t.mu.Unlock() // lookups go on; changes wait on t.changing
-	compact := maps.Collect(maps.All(t.topics.byName))
+	compact := maps.Collect(maps.All(t.topics.byName)) // while lookups go on: only the writer changes it
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.topics.byName, t.topics.deleted = compact, 0
 }

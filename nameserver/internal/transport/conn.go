@@ -18,6 +18,7 @@ type Conn struct {
 	ctx    context.Context
 	id     ConnID
 	socket net.Conn
+	opened time.Time
 
 	// Only the connection's own goroutine changes these.
 	stream    net.Conn // socket, or TLS over it; fixed before the first request
@@ -35,6 +36,7 @@ type Conn struct {
 
 	writeMu  sync.Mutex
 	hungUp   atomic.Bool
+	timedOut atomic.Bool
 	closed   atomic.Bool
 	deferred atomic.Int32
 	later    sync.WaitGroup
@@ -42,6 +44,12 @@ type Conn struct {
 
 // ID returns the connection's name.
 func (c *Conn) ID() ConnID { return c.id }
+
+// Opened returns when the connection was accepted.
+func (c *Conn) Opened() time.Time { return c.opened }
+
+// TimedOut reports whether the connection was closed for being idle.
+func (c *Conn) TimedOut() bool { return c.timedOut.Load() }
 
 // Peer returns the peer's address, or what a trusted proxy said it is.
 func (c *Conn) Peer() string {

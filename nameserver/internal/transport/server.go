@@ -147,7 +147,7 @@ func (s *Server) admit(ctx context.Context, socket net.Conn) *Conn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.lastID++
-	conn := &Conn{server: s, ctx: ctx, id: s.lastID, socket: socket, stream: socket, peer: socket.RemoteAddr()}
+	conn := &Conn{server: s, ctx: ctx, id: s.lastID, socket: socket, opened: time.Now(), stream: socket, peer: socket.RemoteAddr()}
 	s.conns[conn.id] = conn
 	return conn
 }

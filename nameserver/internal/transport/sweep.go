@@ -57,6 +57,7 @@ func (s *Server) sweep(conns []*Conn) {
 			c.Refuse(StalledReader, errors.New("it does not read its replies"))
 		case limits.Idle > 0 && c.isSilentFor(limits.Idle, now):
 			s.options.Log.V(1).Info("Closing an idle connection", "peer", c.Peer())
+			c.timedOut.Store(true)
 		default:
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/web"
@@ -15,16 +16,17 @@ import (
 
 func BenchmarkSearchOf100000Topics(b *testing.B) {
 	const topics = 100_000
-	routes := route.New(route.Options{Now: time.Now, Listener: deaf{}, Grace: time.Minute, MaxBrokers: 1, MaxTopics: topics})
-	registration := route.Registration{Broker: route.Broker{Cluster: "C", Name: "b", Addr: "b:1", Lease: time.Hour}, Conn: 1}
+	routes := route.New()
+	replica := newReplica(routes)
+	registration := membership.Registration{Broker: membership.Broker{Cluster: "C", Name: "b", Addr: "b:1", Lease: time.Hour}}
 	for i := range topics {
 		registration.Topics = append(registration.Topics, route.Topic{Name: fmt.Appendf(nil, "OrderEvents-%06d", i)})
 	}
-	if _, err := routes.Register(&registration); err != nil {
+	if _, err := replica.Register(&registration); err != nil {
 		b.Fatal(err)
 	}
 	handler := web.NewHandler(web.Inputs{
-		Settings: config.NewLive(config.Default()), Routes: routes,
+		Settings: config.NewLive(config.Default()), Routes: routes, Replica: replica,
 		Unready: func() string { return "" }, Peers: func() []peer.Status { return nil },
 	})
 	for b.Loop() {

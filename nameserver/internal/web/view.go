@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer"
-	"namesrv.dev/operator/nameserver/internal/route"
 )
 
 // view is everything that page.html shows.
@@ -22,21 +22,21 @@ type view struct {
 	Search                    search
 	Route                     *drawnRoute
 	Peers                     []peer.Status
-	Departures                []route.Departed
+	Departures                []membership.Departed
 }
 
 type cluster struct {
 	Name    string
-	Brokers []route.BrokerStatus
+	Brokers []membership.BrokerStatus
 }
 
 func (in Inputs) view(query, topic string) (view, error) {
 	host, _ := os.Hostname() // The page does without.
-	brokers := in.Routes.Brokers()
+	brokers := in.Replica.Brokers()
 	v := view{
 		Host: host, Unready: in.Unready(), Now: time.Now().UTC(),
 		Brokers: len(brokers), Topics: in.Routes.TopicCount(), Clusters: byCluster(brokers),
-		Search: in.search(query), Peers: in.Peers(), Departures: in.Routes.RecentDepartures(),
+		Search: in.search(query), Peers: in.Peers(), Departures: in.Replica.RecentDepartures(),
 	}
 	for _, broker := range brokers {
 		if !broker.FirstHand {
@@ -44,7 +44,7 @@ func (in Inputs) view(query, topic string) (view, error) {
 		}
 	}
 	for _, other := range v.Peers {
-		if other.State == peer.Warm && len(other.Disagreements) == 0 {
+		if other.State == membership.Warm && len(other.Disagreements) == 0 {
 			v.PeersInAgreement++
 		}
 	}
@@ -55,8 +55,8 @@ func (in Inputs) view(query, topic string) (view, error) {
 	return v, err
 }
 
-func byCluster(brokers []route.BrokerStatus) (clusters []cluster) {
-	slices.SortStableFunc(brokers, func(a, b route.BrokerStatus) int { return cmp.Compare(a.Cluster, b.Cluster) })
+func byCluster(brokers []membership.BrokerStatus) (clusters []cluster) {
+	slices.SortStableFunc(brokers, func(a, b membership.BrokerStatus) int { return cmp.Compare(a.Cluster, b.Cluster) })
 	for _, broker := range brokers {
 		if len(clusters) == 0 || clusters[len(clusters)-1].Name != broker.Cluster {
 			clusters = append(clusters, cluster{Name: broker.Cluster})

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 )
@@ -19,6 +20,7 @@ import (
 type Inputs struct {
 	Settings *config.Live
 	Routes   *route.Table
+	Replica  *membership.Replica
 	Metrics  prometheus.Gatherer
 	// Unready returns why the replica should get no clients, such as "starting", or "" if it is ready.
 	Unready func() string
@@ -70,7 +72,7 @@ type brokerSummary struct {
 
 func (in Inputs) serveSummary(w http.ResponseWriter, _ *http.Request) {
 	reply := summary{Ready: in.Unready() == "", Topics: in.Routes.TopicCount(), Brokers: []brokerSummary{}}
-	for _, b := range in.Routes.Brokers() {
+	for _, b := range in.Replica.Brokers() {
 		reply.Brokers = append(reply.Brokers, brokerSummary{b.Cluster, b.Name, b.ID, b.FirstHand, fmt.Sprintf("%016x", b.Digest)})
 	}
 	w.Header().Set("Content-Type", "application/json")

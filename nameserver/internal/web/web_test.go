@@ -16,27 +16,32 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"namesrv.dev/operator/nameserver/internal/config"
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/stamp"
 	"namesrv.dev/operator/nameserver/internal/web"
 )
 
-type deaf struct{ route.Listener }
-
-func (deaf) Joined(route.Broker, bool)       {}
-func (deaf) Left(route.Broker, route.Reason) {}
+func newReplica(routes *route.Table) *membership.Replica {
+	return membership.New(membership.Options{
+		Routes: routes, Now: time.Now, Clock: stamp.NewClock(time.Now), Grace: time.Minute, MaxBrokers: 10, MaxTopics: 100_000,
+	})
+}
 
 var _ = Describe("The HTTP handler", func() {
 	var (
 		cfg     config.Config
 		routes  *route.Table
+		replica *membership.Replica
 		unready string
 		peers   []peer.Status
 		start   func(http.Handler) *httptest.Server
 	)
 	BeforeEach(func() {
 		cfg, unready, peers, start = config.Default(), "", nil, httptest.NewServer
-		routes = route.New(route.Options{Now: time.Now, Listener: deaf{}, Grace: time.Minute, MaxBrokers: 10, MaxTopics: 1000})
+		routes = route.New()
+		replica = newReplica(routes)
 	})
 
 	// get returns the status and the body, as in "200 ok".
@@ -44,7 +49,7 @@ var _ = Describe("The HTTP handler", func() {
 		metrics := prometheus.NewRegistry()
 		metrics.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: "a_gauge"}))
 		server := start(web.NewHandler(web.Inputs{
-			Settings: config.NewLive(cfg), Routes: routes, Metrics: metrics,
+			Settings: config.NewLive(cfg), Routes: routes, Replica: replica, Metrics: metrics,
 			Unready: func() string { return unready }, Peers: func() []peer.Status { return peers },
 		}))
 		defer server.Close()
@@ -56,14 +61,14 @@ var _ = Describe("The HTTP handler", func() {
 		return fmt.Sprint(response.StatusCode, " ", string(body))
 	}
 	register := func(name string, topics ...string) {
-		registration := route.Registration{
-			Broker: route.Broker{Cluster: "C", Name: name, Addr: "10.0.0.1:10911", Lease: time.Minute}, Conn: 1,
+		registration := membership.Registration{
+			Broker: membership.Broker{Cluster: "C", Name: name, Addr: "10.0.0.1:10911", Lease: time.Minute}, Conn: membership.Conn{ID: 1},
 		}
 		for _, topic := range topics {
 			registration.Topics = append(registration.Topics,
 				route.Topic{Name: []byte(topic), Queues: route.Queues{Read: 1 << 30, Write: -1, Perm: 6}})
 		}
-		Expect(routes.Register(&registration)).Error().NotTo(HaveOccurred())
+		Expect(replica.Register(&registration)).Error().NotTo(HaveOccurred())
 	}
 
 	It("is healthy while it is not ready, and says why", func() {
@@ -144,10 +149,10 @@ var _ = Describe("The HTTP handler", func() {
 
 		It("says how each peer stands", func() {
 			peers = []peer.Status{
-				{Address: "a:1", State: peer.Warm, LastContact: time.Now().Add(-time.Hour)},
-				{Address: "b:1", State: peer.Warm, Disagreements: []string{"b-z"}},
+				{Address: "a:1", State: membership.Warm, LastContact: time.Now().Add(-time.Hour)},
+				{Address: "b:1", State: membership.Warm, Disagreements: []string{"b-z"}},
 				{Address: "c:1", Problem: "connection refused"},
-				{Address: "d:1", State: peer.Cold},
+				{Address: "d:1", State: membership.Cold},
 			}
 			Expect(get("/")).To(MatchRegexp(
 				`(?s)1 <small>of 4.*a:1.*60 min ago.*>agree<.*b:1.*never.*>differ<.*b-z.*c:1.*connection refused.*d:1.*>cold<`))

@@ -1,0 +1,58 @@
+package membership
+
+import (
+	"maps"
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/stamp"
+)
+
+// Tick applies the rules that wait on time. Only a replica with peers needs it.
+func (r *Replica) Tick() {
+	now := r.lock()
+	defer r.unlock()
+	r.announceEpoch()
+	r.reviewAll(now)
+	r.doubtSelf(now)
+	r.warmUp(now)
+	r.prove(now)
+	for _, g := range r.groups {
+		if g.isRouted() && g.topics.audit.hold != nil {
+			r.concludeAudit(g, now)
+		}
+	}
+}
+
+// Sweep ends the leases that have run out, and forgets what no replica can still need.
+func (r *Replica) Sweep() {
+	now := r.lock()
+	defer r.unlock()
+	r.expire(now)
+	r.reviewAll(now)
+	for _, c := range r.claims {
+		if !c.alive && c.isForgotten(now) {
+			r.forget(c)
+		}
+	}
+	forgotten := r.clock.At(now.Add(-retention))
+	for _, g := range r.groups {
+		if g.isRouted() {
+			g.topics.edits.forgetDeletions(forgotten)
+		}
+	}
+	for _, via := range r.connections {
+		maps.DeleteFunc(via.registered, func(key key, _ bool) bool { return r.claims[key] == nil })
+	}
+	r.routes.Compact()
+}
+
+// isForgotten reports that the broker's last lease, wherever it is still routed, is long over.
+func (c *Claim) isForgotten(now time.Time) bool {
+	return now.Sub(later(c.HeardAt.Add(c.Lease), c.HeldAt)) > retention
+}
+
+func (e *Edits) forgetDeletions(before stamp.Stamp) {
+	if maps.DeleteFunc(e.Deleted, func(_ string, at stamp.Stamp) bool { return at < before }); len(e.Deleted) == 0 {
+		e.Deleted = nil // a map keeps its room
+	}
+}
