@@ -96,7 +96,7 @@ func (m *model) judgeTopics(a answer) {
 
 func (m *model) judgeDeletedTopic(a answer, name string, revived bool) {
 	t, deletion := m.topics[name], m.edits[name][0]
-	lastWord := a.since(3*period + m.news(a.to))
+	lastWord := a.since(2*longestPeriod + m.news(a.to))
 	master := m.master(t.group, lastWord)
 	switch {
 	case master != nil && m.hears(a.replica, master, t.to, lastWord) && !m.mayArriveLate(t.span, lastWord):

@@ -22,10 +22,12 @@ const (
 	shortLease = 4 * time.Second
 	heartbeat  = 400 * time.Millisecond
 
-	grace       = period + 5*time.Second
-	noticeCut   = 3500 * time.Millisecond
-	inTouchTime = 2 * time.Second
-	returnTime  = 5 * time.Second
+	grace = period + 5*time.Second
+	// longestPeriod is the most that any broker leaves between registrations.
+	longestPeriod = time.Minute
+	noticeCut     = 3500 * time.Millisecond
+	inTouchTime   = 2 * time.Second
+	returnTime    = 5 * time.Second
 
 	// margin is added to a promised time, and patience is for what has none.
 	margin   = 2 * time.Second
