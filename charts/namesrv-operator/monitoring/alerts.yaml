@@ -41,7 +41,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.namespace }}/{{ $labels.pod }} has other routes than its peers."
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} has other routes or key-value config than its peers."
           description: Clients get different answers from different replicas. `nameserver diff` says what differs.
 
       - alert: NameServerBrokersBorrowed
