@@ -55,13 +55,17 @@ var _ = Describe("A set", func() {
 		replicas := startSet(shortPeriod)
 		replicas[:1].register(Broker("a"), client.RegistrarOptions{Lease: 2 * time.Second, Heartbeat: 200 * time.Millisecond})
 		whole := replicas.route()
-		for _, replica := range replicas[1:] {
-			replica.Read(Equal(whole))
-		}
+		readers := []*Reader{replicas[1].Read(Equal(whole)), replicas[2].Read(Equal(whole))}
 		replicas[0].Stop()
-		for _, replica := range replicas[1:] {
+		for i, replica := range replicas[1:] {
 			Eventually(replica.Get).WithArguments("/readyz").Should(Equal("503 cold\n"))
-			Eventually(replica.Log("Broker left", "reason=lenders_gone")).ShouldNot(BeEmpty())
+			readers[i].Stop()
+		}
+
+		By("giving the broker up only when it has had a period to call")
+		for _, replica := range replicas[1:] {
+			Eventually(replica.Log("Giving routes again")).Should(HaveLen(1))
+			Expect(replica.Log("Broker left")()).To(ConsistOf(HaveSuffix("reason=lenders_gone")))
 		}
 	})
 
