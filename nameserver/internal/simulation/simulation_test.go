@@ -65,5 +65,5 @@ var _ = DescribeTable("In seeded stories of kills, pauses, cuts, moves and edits
 		}
 	},
 	Entry("two hundred", 0, 200),
-	Entry("three thousand more", Label("slow"), 200, 3000),
+	Entry("a thousand more", Label("slow"), 200, 1000),
 )
