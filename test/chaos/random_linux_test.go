@@ -57,7 +57,7 @@ func randomStory(seed uint64, length time.Duration) func(*world) {
 		}
 		w.awaitDelivery()
 		w.everywhere(lease+returnTime, members, Equal(w.liveMembers()))
-		w.everywhere(3*period+returnTime, topics, Equal(w.liveTopics()))
+		w.everywhere(2*longestPeriod+returnTime, topics, Equal(w.liveTopics()))
 		w.everywhere(returnTime, readiness, Equal(ready))
 		w.within(returnTime, w.differences(route), BeEmpty())
 		w.within(returnTime, w.differences(values), BeEmpty())
