@@ -11,8 +11,12 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-// restTime covers the two minutes for which departures are remembered, and Go's next collection after them.
-const restTime = 5 * time.Minute
+const (
+	// restTime covers two of the collections that an idle Go program makes.
+	restTime = 5 * time.Minute
+	// forgettingTime is how long a replica remembers a departure.
+	forgettingTime = 15 * time.Minute
+)
 
 // soak keeps the standard fleet on one of two replicas, while other brokers, topics and
 // connections come and go under names that are never used again.
@@ -27,14 +31,14 @@ func (b *bench) soak() error {
 		return err
 	}
 	f := fleets[0]
-	if err := b.readLevels("before", f, servers); err != nil {
+	if err := b.readLevels("before", restTime, f, servers); err != nil {
 		return err
 	}
 	visitors := 0
 	if err := f.stayWhile(b.soakTime, func() error { visitors++; return visit(f, visitors) }); err != nil {
 		return err
 	}
-	return b.readLevels(fmt.Sprintf("after %d brokers in %s", visitors, b.soakTime), f, servers)
+	return b.readLevels(fmt.Sprintf("after %d brokers in %s", visitors, b.soakTime), forgettingTime+restTime, f, servers)
 }
 
 // stayWhile repeats step for a time, and registers the fleet once in each period.
@@ -88,9 +92,9 @@ func visit(f *fleet, n int) error {
 	return clients.lookUpOnEach()
 }
 
-func (b *bench) readLevels(when string, f *fleet, servers []*server) error {
-	rest := func() error { time.Sleep(time.Second); return nil }
-	if err := f.stayWhile(min(restTime, b.soakTime), rest); err != nil {
+// readLevels reads them after a rest, which is at most twice as long as the soak.
+func (b *bench) readLevels(when string, rest time.Duration, f *fleet, servers []*server) error {
+	if err := f.stayWhile(min(rest, 2*b.soakTime), func() error { time.Sleep(time.Second); return nil }); err != nil {
 		return err
 	}
 	for i, role := range []string{"first-hand", "borrowing"} {
