@@ -67,6 +67,22 @@ var _ = Describe("A replica", func() {
 		}
 	})
 
+	story("that was paused just long enough for brokers and its own polls to give up omits nothing", func(w *world) {
+		w.timeout = time.Second
+		a := w.addGroup(group{name: "a"}, 2)
+		w.addGroup(group{name: "b", acting: true}, 2)
+		whole, since := w.liveMembers(), w.now()
+		for _, r := range replicas {
+			w.awaitRegistration(a.members[0], replicas...)
+			resume := w.pause(r)
+			a.members[0].register()
+			w.hold(2600 * time.Millisecond) // short of the 3 s that turn it cold
+			resume()
+			w.hold(period)
+			w.Expect(w.answersSince(since, r, members)).To(HaveEach(whole))
+		}
+	})
+
 	story("keeps a master that moved, when the old one's registration and close arrive late", func(w *world) {
 		a := w.addGroup(group{name: "a"}, 2)
 		heal := w.cut(between(r0, brokers)...)

@@ -7,6 +7,8 @@ const (
 	PulseInterval = 250 * time.Millisecond
 	// pauseLimit is the gap between pulses that counts as a pause. Peers give up on a replica soon after it.
 	pauseLimit = 3 * time.Second
+	// stallLimit is the gap that can make a poll time out, though its answer came in time.
+	stallLimit = time.Second
 )
 
 // Doubt says why a replica is cold.
@@ -72,11 +74,12 @@ func (r *Replica) Pulse() {
 
 func (r *Replica) noticePause(now time.Time) {
 	lastPulse := func() time.Time { return r.started.Add(time.Duration(r.lastPulse.Load())) }
-	if !r.options.HasPeers || now.Sub(lastPulse()) <= pauseLimit {
+	if !r.options.HasPeers || now.Sub(lastPulse()) <= stallLimit {
 		return
 	}
 	r.pauseMu.Lock()
 	defer r.pauseMu.Unlock()
+	r.lastStall = later(r.lastStall, now)
 	if now.Sub(lastPulse()) <= pauseLimit {
 		return
 	}
@@ -88,6 +91,13 @@ func (r *Replica) noticePause(now time.Time) {
 	}
 	r.epoch.Store(next) // before the pulse, so that no one sees that without this
 	r.lastPulse.Store(int64(now.Sub(r.started)))
+}
+
+// hasStalledSince reports whether the process has stood still since a moment, even too briefly to turn cold.
+func (r *Replica) hasStalledSince(moment time.Time) bool {
+	r.pauseMu.Lock()
+	defer r.pauseMu.Unlock()
+	return r.lastStall.After(moment)
 }
 
 // begin starts a new epoch, unless a pause has ended the one that the decision was made in.

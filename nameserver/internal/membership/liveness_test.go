@@ -34,6 +34,40 @@ var _ = Describe("Among three replicas, a broker", func() {
 		Expect(r0.addresses("T")).To(HaveLen(1))
 	})
 
+	Describe("that gave up on a replica during a short pause, in which its polls timed out too,", func() {
+		pause := func() {
+			asked := *s.now
+			s.paused[r0] = true
+			s.wait(pauseLimit - 2*PulseInterval)
+			clear(s.paused)
+			r0.MissPeer("r1", true, asked)
+			r0.MissPeer("r2", true, asked)
+			r0.Pulse()
+		}
+		BeforeEach(func() {
+			pause()
+			r0.Disconnect(master.Conn.ID)
+		})
+		hearAnotherBroker := func() {
+			*s.now = s.now.Add(time.Millisecond)
+			s.register(registration("b", 0, "b:1", "V", "W"), r0)
+			r0.Tick()
+		}
+
+		It("stays there", func() {
+			hearAnotherBroker()
+			s.wait(time.Second)
+			Expect(r0.left).To(BeEmpty())
+			expectEverywhere(map[int64]string{0: "m:1"})
+		})
+
+		It("goes if the next polls fail as well, even in another pause", func() {
+			pause()
+			hearAnotherBroker()
+			Expect(r0.addresses("T")).To(BeEmpty())
+		})
+	})
+
 	It("that unregisters at one replica goes from all", func() {
 		r0.Unregister(master.Conn, "a", "m:1")
 		s.wait(time.Second)

@@ -13,6 +13,8 @@ type peer struct {
 	askedAt, answeredAt time.Time
 	// copied is set once this replica has all the topics that latest tells of.
 	copied bool
+	// excused is set once a poll has timed out that this replica's own stall can explain.
+	excused bool
 }
 
 // testimony is a peer's own part in a claim.
@@ -85,10 +87,15 @@ func (r *Replica) mergeStatements(p *peer, now time.Time) {
 }
 
 // MissPeer records that a poll failed: in silence, or because the peer is down.
+// A replica that stalled during the poll blames itself, but not twice in a row.
 func (r *Replica) MissPeer(name string, silent bool, askedAt time.Time) {
 	now := r.lock()
 	defer r.unlock()
-	if !askedAt.Before(r.Epoch().resumed) {
+	switch p := r.peers[name]; {
+	case askedAt.Before(r.Epoch().resumed):
+	case silent && p != nil && !p.excused && r.hasStalledSince(askedAt):
+		p.excused = true
+	default:
 		r.peers[name] = &peer{silent: silent, askedAt: askedAt}
 		r.reviewAll(now)
 	}

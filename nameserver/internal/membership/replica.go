@@ -58,6 +58,7 @@ type Replica struct {
 	epoch     atomic.Pointer[Epoch]
 	lastPulse atomic.Int64 // since started
 	pauseMu   sync.Mutex
+	lastStall time.Time // under pauseMu
 	news      news
 
 	mu          sync.Mutex
