@@ -106,6 +106,7 @@ func (r *Replica) unfile(c *claim) {
 // forget drops a claim that is not routed.
 func (r *Replica) forget(c *claim) {
 	delete(r.claims, c.key())
+	r.forgotten++
 	r.unfile(c)
 }
 

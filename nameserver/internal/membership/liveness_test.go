@@ -64,7 +64,7 @@ var _ = Describe("Among three replicas, a broker", func() {
 		It("goes if the next polls fail as well, even in another pause", func() {
 			pause()
 			hearAnotherBroker()
-			Expect(r0.addresses("T")).To(BeEmpty())
+			Expect(r0.addresses("U")).To(BeEmpty())
 		})
 	})
 

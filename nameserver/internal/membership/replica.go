@@ -67,6 +67,7 @@ type Replica struct {
 	connections map[ConnID]*connection
 	peers       map[string]*peer
 	routed      int    // claims
+	forgotten   int    // claims, since the maps were last compacted
 	generation  uint64 // the last that any group's topics were given
 	departures  []Departed
 	touch       touch

@@ -34,14 +34,22 @@ func (r *Replica) Sweep() {
 			r.forget(c)
 		}
 	}
-	forgotten := r.clock.At(now.Add(-retention))
+	longAgo := r.clock.At(now.Add(-retention))
 	for _, g := range r.groups {
 		if g.isRouted() {
-			g.topics.edits.forgetDeletions(forgotten)
+			g.topics.edits.forgetDeletions(longAgo)
 		}
 	}
 	for _, via := range r.connections {
 		maps.DeleteFunc(via.registered, func(key key, _ bool) bool { return r.claims[key] == nil })
+	}
+	r.compact()
+}
+
+// compact gives back the room of what has been forgotten, which a Go map would keep.
+func (r *Replica) compact() {
+	if r.forgotten > len(r.claims) {
+		r.claims, r.groups, r.forgotten = maps.Collect(maps.All(r.claims)), maps.Collect(maps.All(r.groups)), 0
 	}
 	r.routes.Compact()
 }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +20,7 @@ type bulletin struct {
 	Waited   time.Duration `json:"waited"`
 	KVDigest uint64        `json:"kvDigest,omitempty"`
 	Partial  bool          `json:"partial,omitempty"`
-	Claims   []claim       `json:"claims"`
+	Claims   []claim       `json:"claims,omitempty"`
 	Topics   []summary     `json:"topics"`
 }
 
@@ -63,6 +65,22 @@ func toBulletin(b *Bulletin) *bulletin {
 		sent.Topics = append(sent.Topics, summary{g.Name, g.Digest, g.Generation, g.LastEdit})
 	}
 	return sent
+}
+
+// encode takes the claims one by one: encoding/json would keep the buffer of the largest bulletin for good.
+func (b bulletin) encode() (_ []byte, err error) {
+	claims := make([][]byte, len(b.Claims))
+	for i := range claims {
+		if claims[i], err = json.Marshal(&b.Claims[i]); err != nil {
+			return nil, err
+		}
+	}
+	b.Claims = nil
+	rest, err := json.Marshal(b)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat([]byte(`{"claims":[`), bytes.Join(claims, []byte(",")), []byte("],"), rest[len("{"):]), nil
 }
 
 func (b bulletin) read(poll Poll) (*Bulletin, error) {

@@ -48,7 +48,7 @@ func EncodeBulletin(b *Bulletin, format Format) ([]byte, error) {
 	if format < Latest {
 		return json.Marshal(toFirstBulletin(&b.Bulletin))
 	}
-	return json.Marshal(toBulletin(b))
+	return toBulletin(b).encode()
 }
 
 // DecodeBulletin reads a bulletin of either format, and refuses one that no replica would send.
