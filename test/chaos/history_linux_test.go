@@ -72,7 +72,7 @@ func newHistory() *history {
 	}
 }
 
-func (h *history) now() time.Duration { return time.Since(h.began).Truncate(time.Millisecond) }
+func (h *history) now() time.Duration { return time.Since(h.began) }
 
 func (h *history) record(do func()) {
 	h.mu.Lock()
