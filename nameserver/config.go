@@ -38,6 +38,7 @@ type Config struct {
 	Peers                     string // the other replicas, as host:httpPort;host:httpPort
 	PeerSecretFile            string // file with the secret by which replicas authenticate and encrypt
 	RegistrationPeriodSeconds int    // how often brokers register
+	AskBrokers                bool   // with Peers, dial the brokers that have registered with no replica for their routes
 
 	KVConfigPath       string // file of the key-value config, in Java's format
 	KVConfigMap        string // keep the key-value config in this ConfigMap instead, as NAMESPACE/NAME

@@ -1,8 +1,10 @@
 package nameserver
 
 import (
+	"cmp"
 	"context"
 	"sync"
+	"time"
 
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/notice"
@@ -15,6 +17,7 @@ type events struct {
 	notices   *notice.Sender
 	firstJoin chan struct{}
 	joinOnce  sync.Once
+	coldSince time.Time
 }
 
 func newEvents(server *Server) *events {
@@ -33,9 +36,8 @@ func (e *events) listen(ctx context.Context) {
 	}
 }
 
-func (e *events) Joined(b membership.Broker, firstHand bool) {
-	e.server.log.Info("Broker joined", "cluster", b.Cluster, "broker", b.Name, "id", b.ID, "address", b.Addr,
-		"reason", map[bool]string{true: "registered", false: "borrowed"}[firstHand])
+func (e *events) Joined(b membership.Broker, origin membership.Origin) {
+	e.server.log.Info("Broker joined", "cluster", b.Cluster, "broker", b.Name, "id", b.ID, "address", b.Addr, "reason", string(origin))
 	e.joinOnce.Do(func() { close(e.firstJoin) })
 }
 
@@ -46,12 +48,14 @@ func (e *events) Left(b membership.Broker, reason membership.Reason) {
 
 func (e *events) Abandoned(conn membership.ConnID) { e.server.remoting.Close(transport.ConnID(conn)) }
 
-func (e *events) DoubtChanged(doubt membership.Doubt) {
-	if doubt == "" {
-		e.server.log.Info("Giving routes again")
-	} else {
-		e.server.log.Info("Withholding routes", "because", string(doubt))
+func (e *events) DoubtChanged(cold *membership.Coldness) {
+	if cold == nil {
+		e.server.log.Info("Giving routes again", "withheldFor", time.Since(e.coldSince).Round(time.Millisecond).String())
+		e.coldSince = time.Time{}
+		return
 	}
+	e.coldSince = cmp.Or(e.coldSince, time.Now())
+	e.server.log.Info("Withholding routes", "because", cold.Reason(), "limit", cold.Duration(time.Now()))
 }
 
 func (e *events) LeaderChanged(change membership.Notice) {

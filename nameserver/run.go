@@ -18,8 +18,11 @@ func (s *Server) Run(ctx context.Context) error {
 	defer inBackground(ctx, s.certs.Run, s.guard.Run, s.kv.Run, s.events.listen, s.events.markHadBrokers, s.events.notices.Run)()
 	stopHTTP := inBackground(ctx, s.serveHTTP)
 	defer stopHTTP()
+	stopRoster := func() {}
 	if s.hasPeers() {
 		defer inBackground(ctx, every(membership.PulseInterval, s.replica.Pulse), every(membership.PulseInterval, s.replica.Tick))()
+		stopRoster = inBackground(ctx, s.roster.Run, s.askBrokers)
+		defer stopRoster()
 		s.exchange.Join(ctx)
 	}
 	if ctx.Err() != nil {
@@ -39,7 +42,9 @@ func (s *Server) Run(ctx context.Context) error {
 	<-ctx.Done()
 	s.drain()
 	s.handler.Close()
-	stopHTTP() // first, so that peers do not take this replica's brokers for lost
+	// These first, so that neither the peers nor the roster take this replica's brokers for lost.
+	stopHTTP()
+	stopRoster()
 	return nil
 }
 

@@ -25,8 +25,10 @@ import (
 	"namesrv.dev/operator/nameserver/internal/metrics"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/request"
+	"namesrv.dev/operator/nameserver/internal/roster"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/stamp"
+	"namesrv.dev/operator/nameserver/internal/store"
 	"namesrv.dev/operator/nameserver/internal/transport"
 )
 
@@ -43,6 +45,7 @@ type Server struct {
 	certs    *certs.Source
 	guard    *auth.Guard
 	kv       *kv.Table
+	roster   *roster.Keeper // nil without peers
 	clock    *stamp.Clock
 	routes   *route.Table
 	events   *events
@@ -104,15 +107,21 @@ func (s *Server) openFiles() (err error) {
 	if s.guard, err = auth.New(s.config, s.log); err != nil {
 		return err
 	}
-	place := kv.InFile(s.config.KVConfigPath)
+	place, rosterPlace := kv.InFile(s.config.KVConfigPath), roster.InFile(s.config.KVConfigPath)
 	if s.config.KVConfigMap != "" {
 		if place, err = kv.InConfigMap(s.config.KVConfigMap, s.config.KVConfigPath); err != nil {
 			return err
 		}
+		configMap, err := store.InCluster(s.config.KVConfigMap)
+		if err != nil {
+			return err
+		}
+		rosterPlace = roster.InConfigMap(configMap, s.config.KVConfigPath)
 	}
 	options := kv.Options{MaxBytes: s.config.MaxKVBytes, Log: s.log}
 	if s.hasPeers() {
 		options.Clock, options.Changed = s.clock, s.replica.Revise
+		s.openRoster(rosterPlace)
 	}
 	s.kv, err = kv.Open(place, options)
 	return err
@@ -125,7 +134,7 @@ func (s *Server) buildReplica() {
 	s.replica = membership.New(membership.Options{
 		Routes: s.routes, Now: time.Now, Clock: s.clock, Grace: seconds(s.config.RegistrationPeriodSeconds) + periodMargin,
 		MaxBrokers: s.config.MaxBrokers, MaxTopics: s.config.MaxTopics,
-		HasPeers: s.hasPeers(), HadBrokers: func() bool { return s.kv.HadBrokers() },
+		HasPeers: s.hasPeers(), HadBrokers: s.hadBrokers,
 	})
 }
 

@@ -42,6 +42,7 @@ func NewReplica(settings ...Setting) *Replica {
 	r.Address, r.HTTPAddress = loopback(r.Config.ListenPort), loopback(r.Config.HTTPPort)
 	r.Config.KVConfigPath = filepath.Join(GinkgoT().TempDir(), "kvConfig.json")
 	r.Config.TLSConfigFile, r.Config.ScanNotActiveBrokerInterval = "", 100
+	r.Config.AskBrokers = false // most specs' brokers have made-up addresses, which must not be dialled
 	for _, set := range settings {
 		set(&r.Config)
 	}

@@ -31,7 +31,7 @@ var _ = Describe("A set", func() {
 				replica.Start()
 			}
 			cold := replicas[0]
-			Expect(cold.Get("/readyz")).To(Equal("503 cold\n"))
+			Expect(cold.Get("/readyz")).To(HavePrefix("503 cold\n"))
 			a(Broker("a"))
 
 			By("hanging up on clients")
@@ -58,7 +58,7 @@ var _ = Describe("A set", func() {
 		readers := []*Reader{replicas[1].Read(Equal(whole)), replicas[2].Read(Equal(whole))}
 		replicas[0].Stop()
 		for i, replica := range replicas[1:] {
-			Eventually(replica.Get).WithArguments("/readyz").Should(Equal("503 cold\n"))
+			Eventually(replica.Get).WithArguments("/readyz").Should(HavePrefix("503 cold\n"))
 			readers[i].Stop()
 		}
 

@@ -79,6 +79,20 @@ func (s *Source) configForClient(*tls.ClientHelloInfo) (*tls.Config, error) {
 	return current, nil
 }
 
+// BrokerTLSConfig is for calls to brokers. One that wants a client certificate is shown the server's own.
+func (s *Source) BrokerTLSConfig() *tls.Config {
+	return &tls.Config{
+		MinVersion:         tls.VersionTLS12,
+		InsecureSkipVerify: true, //nolint:gosec // No authority is known for brokers, whose default certificate is a throw-away one.
+		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			if s.pair == nil {
+				return new(tls.Certificate), nil
+			}
+			return s.pair.Get(), nil
+		},
+	}
+}
+
 func (s *Source) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if s.pair == nil {
 		return s.throwAway()

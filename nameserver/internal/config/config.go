@@ -63,6 +63,7 @@ type Config struct {
 	Peers                     string
 	PeerSecretFile            string
 	RegistrationPeriodSeconds int
+	AskBrokers                bool
 
 	KVConfigPath       string
 	KVConfigMap        string
@@ -118,6 +119,7 @@ func Default() Config {
 		WaitSecondsForService:     45,
 		ShutdownWaitTimeSeconds:   30,
 		RegistrationPeriodSeconds: 30,
+		AskBrokers:                true,
 
 		KVConfigPath:       filepath.Join(home, "namesrv", "kvConfig.json"),
 		RemoteConfigUpdate: true,

@@ -124,7 +124,9 @@ func (c *Config) replicaKeys() []key {
 		{"peerSecretFile", anyText(&c.PeerSecretFile),
 			"File with a shared secret of 16 characters or more. With it replicas authenticate each other and encrypt."},
 		{"registrationPeriodSeconds", atLeast(1, &c.RegistrationPeriodSeconds),
-			"How often brokers register. A cold start lasts this long plus 5 seconds."},
+			"How often brokers register. A cold start lasts at most this long plus 5 seconds."},
+		{"askBrokers", onOff(&c.AskBrokers),
+			"With peers, dial the brokers that have registered with no replica, and ask for their routes. Off, a cold start waits for them."},
 	}
 }
 

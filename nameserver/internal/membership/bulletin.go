@@ -30,6 +30,8 @@ type Bulletin struct {
 	Whole bool
 	// HadBrokers tells a set whose brokers are yet to come back from one that has none.
 	HadBrokers bool
+	// Awaited are the brokers of its roster that it has yet to find. A peer that has just started waits for them too.
+	Awaited []Listing
 	// Stamp and Time are when it was made.
 	Stamp      stamp.Stamp
 	Time       time.Time
@@ -71,6 +73,7 @@ func (r *Replica) Bulletin(since stamp.Stamp) *Bulletin {
 	epoch := r.Epoch()
 	b := &Bulletin{Boot: r.boot, State: Starting, HadBrokers: r.hadBrokers(), Stamp: r.clock.Next(), Time: now, Partial: since != 0}
 	b.Revision, _ = r.Revision()
+	b.Awaited = r.awaited(now)
 	if epoch.doubt == joining || epoch.isReadingBacklog(now) {
 		return b
 	}

@@ -140,6 +140,9 @@ type claim struct {
 	leavesAt time.Time
 	// witnessed is set while this replica's own loss of the broker stands.
 	witnessed witnessed
+	// answered is set once the broker has answered this replica, and topicsAskedAt when it last gave its topics.
+	answered      bool
+	topicsAskedAt time.Time
 
 	// end is why the broker has gone by the evidence, if it has, and endedAt when that was noticed.
 	end           Reason
@@ -152,6 +155,27 @@ type claim struct {
 	// stated is what peers are told of it, since the bulletin stamped statedAt.
 	stated   Statement
 	statedAt stamp.Stamp
+}
+
+// Origin says how a replica knows of a broker.
+type Origin string
+
+// The origins.
+const (
+	Registered Origin = "registered"
+	Borrowed   Origin = "borrowed"
+	// Asked is for a broker that answers this replica, and has registered with none.
+	Asked Origin = "asked"
+)
+
+func (r *Replica) originOf(c *claim) Origin {
+	switch {
+	case c.hold != nil:
+		return Registered
+	case c.answered && !r.isHeld(c):
+		return Asked
+	}
+	return Borrowed
 }
 
 // witnessed is a loss seen first-hand.

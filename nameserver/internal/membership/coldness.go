@@ -32,6 +32,9 @@ func (r *Replica) coldness(now time.Time) *Coldness {
 		return nil
 	}
 	cold := &Coldness{Doubt: epoch.doubt}
+	for _, l := range r.awaited(now) {
+		cold.Awaited = append(cold.Awaited, fmt.Sprintf("%s/%d", l.Name, l.ID))
+	}
 	if r.isReachable(now) {
 		cold.Until = later(epoch.since, r.touch.reachableSince).Add(r.options.Grace)
 	}

@@ -10,7 +10,7 @@ type touch struct {
 	brokerHeard, brokerHeardElsewhere, peerHeard time.Time
 	// reachableSince is from when, as far as the replica can tell, brokers could have reached it.
 	reachableSince time.Time
-	// unprovenSince is set while the replica is warm for no better reason than that nobody called.
+	// unprovenSince is set while the replica is warm on its roster's word, or because nobody called. No peer takes that for whole.
 	unprovenSince time.Time
 	// setHadBrokers is what a peer said.
 	setHadBrokers bool
@@ -45,6 +45,8 @@ func (r *Replica) Join() {
 	}
 	r.touch.reachableSince = now
 	r.begin(doubt, r.Epoch(), now)
+	r.restoreDeposals(now)
+	r.warmUp(now)
 	r.news.publish()
 }
 
@@ -85,6 +87,9 @@ func (r *Replica) warmUp(now time.Time) {
 		if r.dropDoubtful(now); !r.touch.anyBrokerHeard(epoch.since) {
 			r.touch.unprovenSince = now
 		}
+	case r.hasAccountedForRoster(epoch, now):
+		r.dropDoubtful(now)
+		r.touch.unprovenSince = now
 	case r.hasConsultedPeers(epoch) && r.wasAwayBriefly(epoch):
 	default:
 		return
@@ -92,7 +97,7 @@ func (r *Replica) warmUp(now time.Time) {
 	r.begin("", epoch, now)
 }
 
-// prove lets a replica that waited in vain lend its routes again: once it has a whole peer's, or brokers have had a period.
+// prove lets an unproven replica lend its routes as whole: once it has a whole peer's, or brokers have had a period.
 func (r *Replica) prove(now time.Time) {
 	switch since := r.touch.unprovenSince; {
 	case since.IsZero():
@@ -100,6 +105,7 @@ func (r *Replica) prove(now time.Time) {
 		r.touch.unprovenSince = now
 	case r.hasCopiedWholePeer(r.Epoch()), now.Sub(since) >= r.options.Grace:
 		r.touch.unprovenSince = time.Time{}
+		r.news.publish()
 	}
 }
 
@@ -113,7 +119,7 @@ func (r *Replica) isReachable(now time.Time) bool {
 }
 
 func (r *Replica) hasCopiedWholePeer(epoch *Epoch) bool {
-	return r.anyPeer(func(p *peer) bool { return p.copied && p.latest.Whole && !p.askedAt.Before(epoch.since) })
+	return r.anyPeer(func(p *peer) bool { return p.isWholeAndCopied() && !p.askedAt.Before(epoch.since) })
 }
 
 // hasConsultedPeers reports that every peer has been polled since the doubt began, and none has more to give.

@@ -107,13 +107,14 @@ func (r *Replica) begin(doubt Doubt, old *Epoch, now time.Time) {
 		r.epoch.Store(&Epoch{doubt: doubt, since: now})
 	}
 	r.pauseMu.Unlock()
-	r.announceEpoch()
+	r.announceEpoch(now)
 }
 
-func (r *Replica) announceEpoch() {
+func (r *Replica) announceEpoch(now time.Time) {
 	if doubt := r.Epoch().doubt; doubt != r.announced && doubt != joining {
 		r.announced = doubt
-		r.announce(func(l Listener) { l.DoubtChanged(doubt) })
+		cold := r.coldness(now)
+		r.announce(func(l Listener) { l.DoubtChanged(cold) })
 		r.news.publish()
 	}
 }

@@ -2,14 +2,14 @@ package membership
 
 // Listener hears of changes. It must not call the replica, which may be waiting for it.
 type Listener interface {
-	Joined(broker Broker, firstHand bool)
+	Joined(broker Broker, origin Origin)
 	Left(broker Broker, reason Reason)
 	// LeaderChanged reports that a group has a new lowest id.
 	LeaderChanged(notice Notice)
 	// Abandoned names a connection whose only brokers have gone silent.
 	Abandoned(conn ConnID)
-	// DoubtChanged reports why the replica has turned cold, or "" when it has turned warm.
-	DoubtChanged(doubt Doubt)
+	// DoubtChanged reports why the replica has turned cold, or nil when it has turned warm.
+	DoubtChanged(cold *Coldness)
 }
 
 // Notice tells a group's members who has its lowest id now.

@@ -41,11 +41,11 @@ func newFixture(now *time.Time, hasPeers bool) *fixture {
 	return f
 }
 
-func (f *fixture) Joined(Broker, bool)         {}
+func (f *fixture) Joined(Broker, Origin)       {}
 func (f *fixture) Left(b Broker, why Reason)   { f.left = append(f.left, b.Addr+" "+string(why)) }
 func (f *fixture) LeaderChanged(notice Notice) { f.notices = append(f.notices, notice) }
 func (f *fixture) Abandoned(conn ConnID)       { f.abandoned = append(f.abandoned, conn) }
-func (f *fixture) DoubtChanged(Doubt)          {}
+func (f *fixture) DoubtChanged(*Coldness)      {}
 
 // heard takes in the events so far.
 func (f *fixture) heard() *fixture {

@@ -28,6 +28,8 @@ func (p *peer) answers() bool { return p.latest != nil }
 
 func (p *peer) isSilent() bool { return p.silent }
 
+func (p *peer) isWholeAndCopied() bool { return p.copied && p.latest.Whole }
+
 func (p *peer) answeredSince(moment time.Time) bool {
 	return p.answers() && !p.answeredAt.Before(moment)
 }
@@ -57,6 +59,9 @@ func (r *Replica) Hear(name string, b *Bulletin, askedAt time.Time) {
 	r.touch.peerHeard, r.touch.setHadBrokers = now, r.touch.setHadBrokers || b.HadBrokers
 	before, p := r.peers[name], &peer{askedAt: askedAt, answeredAt: now}
 	r.peers[name] = p
+	if r.isCallingRoll(now) {
+		r.expect(b.Awaited)
+	}
 	if b.State != Starting {
 		if p.latest, p.says = b, map[key]testimony{}; b.Partial && before != nil && before.answers() {
 			p.says = before.says

@@ -17,7 +17,7 @@ var (
 	// ErrOutranked is for a broker whose id went to one with a higher state version.
 	ErrOutranked      = errors.New("another broker holds the id, with a higher state version")
 	ErrTooManyBrokers = errors.New("too many brokers")
-	// ErrTopicsNeeded asks for the same registration again, with its topics decoded.
+	// ErrTopicsNeeded asks for the same registration or answer again, with its topics decoded.
 	ErrTopicsNeeded = errors.New("the topics are needed")
 )
 
@@ -87,8 +87,8 @@ func (r *Replica) admit(known *claim, reg *Registration, report *report) error {
 		return ErrOutranked
 	case holder == nil && reg.Fingerprint.Count == 1:
 		return ErrSingleTopic
-	case holder == nil && (known == nil || !known.routed) && r.routed >= r.options.MaxBrokers:
-		return fmt.Errorf("%w: maxBrokers is %d", ErrTooManyBrokers, r.options.MaxBrokers)
+	case !r.hasRoomFor(known, &reg.Broker):
+		return r.errTooManyBrokers()
 	case report.visits && reg.Undecoded:
 		return ErrTopicsNeeded
 	case report.visits && !r.routes.HasRoomFor(reg.Topics, r.options.MaxTopics),
@@ -96,6 +96,14 @@ func (r *Replica) admit(known *claim, reg *Registration, report *report) error {
 		return r.errTooManyTopics()
 	}
 	return nil
+}
+
+func (r *Replica) hasRoomFor(known *claim, b *Broker) bool {
+	return r.groups[b.Name].withID(b.ID) != nil || known != nil && known.routed || r.routed < r.options.MaxBrokers
+}
+
+func (r *Replica) errTooManyBrokers() error {
+	return fmt.Errorf("%w: maxBrokers is %d", ErrTooManyBrokers, r.options.MaxBrokers)
 }
 
 func (r *Replica) errTooManyTopics() error {

@@ -41,7 +41,7 @@ type Options struct {
 	MaxTopics  int
 	// HasPeers is unset for a lone server, which believes all it sees, as Java's does: its clients have nowhere else to go.
 	HasPeers bool
-	// HadBrokers reads the stored flag that tells a restart from a first install.
+	// HadBrokers reads what is stored, to tell a restart from a first install.
 	HadBrokers func() bool
 }
 
@@ -71,6 +71,7 @@ type Replica struct {
 	generation  uint64 // the last that any group's topics were given
 	departures  []Departed
 	touch       touch
+	rollCall    *rollCall // nil once it has ended
 	announced   Doubt
 }
 
@@ -85,6 +86,7 @@ func New(options Options) *Replica {
 	r.epoch.Store(&Epoch{})
 	if options.HasPeers {
 		r.epoch.Store(&Epoch{doubt: joining, since: r.started})
+		r.rollCall = &rollCall{expected: map[key]*expected{}}
 	}
 	return r
 }

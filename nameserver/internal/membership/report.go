@@ -35,7 +35,7 @@ type application struct {
 func (r *Replica) planReport(known *claim, reg *Registration, via *connection, now time.Time) report {
 	g := r.groups[reg.Name]
 	plan := report{late: r.options.HasPeers && known != nil && r.isLate(known, reg, via, now)}
-	if plan.speaks = speaksFor(g, reg); !plan.speaks {
+	if plan.speaks = speaksFor(g, &reg.Broker, reg.MayLead); !plan.speaks {
 		return plan
 	}
 	plan.visits, plan.renews = true, !plan.late && isNewTo(known, reg, via)
@@ -51,9 +51,9 @@ func (r *Replica) planReport(known *claim, reg *Registration, via *connection, n
 	return plan
 }
 
-func speaksFor(g *group, reg *Registration) bool {
-	isLed := g != nil && slices.ContainsFunc(g.members, func(m member) bool { return m.ID < reg.ID && m.Addr != reg.Addr })
-	return reg.ID == protocol.MasterID || reg.MayLead && !isLed
+func speaksFor(g *group, b *Broker, mayLead bool) bool {
+	isLed := g != nil && slices.ContainsFunc(g.members, func(m member) bool { return m.ID < b.ID && m.Addr != b.Addr })
+	return b.ID == protocol.MasterID || mayLead && !isLed
 }
 
 func isNewTo(known *claim, reg *Registration, via *connection) bool {

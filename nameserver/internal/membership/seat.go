@@ -101,10 +101,10 @@ func (r *Replica) announceMoves(g *group, before []member, now time.Time) (vacat
 		r.announce(func(l Listener) { l.Left(m.Broker, reason) })
 	}
 	for _, m := range g.members {
-		if firstHand := m.claim.hold != nil; !m.claim.routed {
+		if origin := r.originOf(m.claim); !m.claim.routed {
 			m.claim.routed = true
 			r.routed++
-			r.announce(func(l Listener) { l.Joined(m.Broker, firstHand) })
+			r.announce(func(l Listener) { l.Joined(m.Broker, origin) })
 		}
 	}
 	return vacated

@@ -12,6 +12,7 @@ const recentDepartures = 50
 type BrokerStatus struct {
 	Broker
 	FirstHand   bool
+	Origin      Origin
 	LastContact time.Time
 	// Topics and Digest are its group's. Replicas that agree on the group's routes have one digest.
 	Topics int
@@ -33,7 +34,7 @@ func (r *Replica) Brokers() (brokers []BrokerStatus) {
 		summary := r.routes.Summary(g.name)
 		for _, m := range g.members {
 			c := m.claim
-			brokers = append(brokers, BrokerStatus{c.Broker, c.hold != nil, c.HeardAt, summary.Topics, summary.TopicsDigest + summary.MembersDigest})
+			brokers = append(brokers, BrokerStatus{c.Broker, c.hold != nil, r.originOf(c), c.HeardAt, summary.Topics, summary.TopicsDigest + summary.MembersDigest})
 		}
 	}
 	return brokers

@@ -11,7 +11,7 @@ import (
 func (r *Replica) Tick() {
 	now := r.lock()
 	defer r.unlock()
-	r.announceEpoch()
+	r.announceEpoch(now)
 	r.reviewAll(now)
 	r.doubtSelf(now)
 	r.warmUp(now)

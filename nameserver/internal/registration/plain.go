@@ -25,7 +25,11 @@ func (d *decoder) readWrapper(r *laxjson.Reader) {
 		case "topicConfigTable":
 			d.readTopics(r)
 		case "topicQueueMappingInfoMap":
-			d.readMappings(r)
+			d.readMappings(r, protocol.DecodeMapping)
+		case "topicQueueMappingDetailMap":
+			if d.answer {
+				d.readMappings(r, decodeMappingDetail)
+			}
 		}
 		r.Check(err)
 	}
@@ -50,9 +54,9 @@ func (d *decoder) readTopics(r *laxjson.Reader) {
 	d.fingerprint(rest[:r.Offset()-start])
 }
 
-func (d *decoder) readMappings(r *laxjson.Reader) {
+func (d *decoder) readMappings(r *laxjson.Reader, decode func([]byte) (protocol.Mapping, error)) {
 	for topic := range r.Object() {
-		mapping, err := protocol.DecodeMapping(r.Raw())
+		mapping, err := decode(r.Raw())
 		r.Check(err)
 		r.Check(d.addMapping(string(topic), mapping))
 	}

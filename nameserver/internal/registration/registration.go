@@ -38,6 +38,7 @@ type Body struct {
 type Source struct {
 	data    []byte
 	packed  bool // the layout of a compressed body, not JSON
+	answer  bool // a broker's reply, not its request
 	version protocol.Version
 	limits  Limits
 }
@@ -54,6 +55,11 @@ func Open(request *protocol.Command, limits Limits) (source Source, err error) {
 		source.data, err = inflate(request.Body, limits.InflatedBytes)
 	}
 	return source, err
+}
+
+// OpenAnswer is for a broker's reply to GET_ALL_TOPIC_CONFIG, which has the topics as the broker stores them.
+func OpenAnswer(body []byte, limits Limits) Source {
+	return Source{data: body, answer: true, limits: limits}
 }
 
 // Recognise reads all but the topics, if they are the table with the known fingerprint.
@@ -92,7 +98,7 @@ func (d *decoder) decode() error {
 		return nil
 	}
 	r := laxjson.NewReader(d.data, d.limits.Nesting)
-	if d.version < protocol.V3_0_11 {
+	if d.answer || d.version < protocol.V3_0_11 {
 		d.readWrapper(r)
 	} else {
 		d.readBody(r)

@@ -72,13 +72,13 @@ func (r *replica) tick(sweep bool) (abandoned []int) {
 	return abandoned
 }
 
-func (r *replica) Joined(b membership.Broker, _ bool) { r.log("routes", b.Addr) }
+func (r *replica) Joined(b membership.Broker, _ membership.Origin) { r.log("routes", b.Addr) }
 
 func (r *replica) Left(b membership.Broker, why membership.Reason) {
 	r.log("drops", b.Addr, string(why))
 }
 
-func (r *replica) DoubtChanged(doubt membership.Doubt) { r.log("doubts", string(doubt)) }
+func (r *replica) DoubtChanged(cold *membership.Coldness) { r.log("doubts", fmt.Sprint(cold)) }
 
 func (r *replica) LeaderChanged(membership.Notice) {}
 

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +33,16 @@ type ConfigMap struct {
 	collection string
 	name       string
 	label      string
+	hints      []string
+}
+
+// InCluster is NewConfigMap with the pod's service account.
+func InCluster(namespacedName string) (*ConfigMap, error) {
+	cluster, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, fmt.Errorf("it needs a pod with a service account token: %w", err)
+	}
+	return NewConfigMap(cluster, namespacedName)
 }
 
 // NewConfigMap returns the ConfigMap NAMESPACE/NAME, which someone else creates. It sends no request.
@@ -44,12 +56,18 @@ func NewConfigMap(cluster *rest.Config, namespacedName string) (*ConfigMap, erro
 	if err != nil {
 		return nil, err
 	}
-	return &ConfigMap{client, collection, name, "ConfigMap " + namespacedName}, nil
+	return &ConfigMap{client: client, collection: collection, name: name, label: "ConfigMap " + namespacedName}, nil
 }
 
 // Document returns the document under key. mountedPath is its file in a mount of the ConfigMap, for Boot.
 func (c *ConfigMap) Document(key, mountedPath string) Document {
 	return configMapKey{c, key, file{mountedPath}}
+}
+
+// Hint is Document for one that can be made again. It is dropped when another needs the room.
+func (c *ConfigMap) Hint(key, mountedPath string) Document {
+	c.hints = append(c.hints, key)
+	return c.Document(key, mountedPath)
 }
 
 type configMapKey struct {
@@ -69,12 +87,19 @@ type object struct {
 	Data       map[string]string `json:"data"`
 }
 
+func (o *object) size() (bytes int) {
+	for _, text := range o.Data {
+		bytes += len(text)
+	}
+	return bytes
+}
+
 func (k configMapKey) Boot() (Content, error) {
 	return k.mounted.Boot()
 }
 
 func (k configMapKey) Read(ctx context.Context, _ Content) (Content, error) {
-	content, err := k.exchange(ctx, http.MethodGet, nil)
+	content, err := k.exchange(ctx, http.MethodGet, "", nil)
 	if err != nil {
 		return Content{}, fmt.Errorf("reading %s: %w", k.label, err)
 	}
@@ -89,12 +114,14 @@ func (k configMapKey) Swap(ctx context.Context, old Content, text string) (Conte
 	if err := json.Unmarshal([]byte(old.object), &next); err != nil {
 		return Content{}, err
 	}
-	next.Data[k.key] = text
+	if next.Data[k.key] = text; next.size() > MaxConfigMapBytes {
+		maps.DeleteFunc(next.Data, func(key, _ string) bool { return key != k.key && slices.Contains(k.hints, key) })
+	}
 	body, err := json.Marshal(next)
 	if err != nil {
 		return Content{}, err
 	}
-	content, err := k.exchange(ctx, http.MethodPut, body)
+	content, err := k.exchange(ctx, http.MethodPut, "", body)
 	if err != nil {
 		return Content{}, fmt.Errorf("writing %s: %w", k.label, err)
 	}
@@ -102,10 +129,10 @@ func (k configMapKey) Swap(ctx context.Context, old Content, text string) (Conte
 }
 
 // exchange sends a request that the API server answers with the object.
-func (k configMapKey) exchange(ctx context.Context, method string, body []byte) (Content, error) {
+func (k configMapKey) exchange(ctx context.Context, method, query string, body []byte) (Content, error) {
 	var answer object
 	var raw []byte
-	err := k.call(ctx, method, "/"+k.name, body, func(body io.Reader) (err error) {
+	err := k.call(ctx, method, "/"+k.name+query, body, func(body io.Reader) (err error) {
 		if raw, err = io.ReadAll(body); err != nil {
 			return err
 		}
@@ -148,7 +175,7 @@ func (c *ConfigMap) call(ctx context.Context, method, suffix string, body []byte
 	request.Header.Set("Content-Type", "application/json")
 	response, err := c.client.Do(request)
 	if err != nil {
-		return fmt.Errorf("the Kubernetes API server cannot be reached: %w", errors.Unwrap(err))
+		return fmt.Errorf("%w: %w", ErrUnavailable, errors.Unwrap(err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	switch response.StatusCode {
@@ -159,5 +186,8 @@ func (c *ConfigMap) call(ctx context.Context, method, suffix string, body []byte
 	}
 	var status struct{ Message string }
 	_ = json.NewDecoder(response.Body).Decode(&status) // The status line says enough if there is no message.
+	if response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests {
+		return fmt.Errorf("%w: it answered %s: %s", ErrUnavailable, response.Status, status.Message)
+	}
 	return fmt.Errorf("the Kubernetes API server answered %s: %s", response.Status, status.Message)
 }

@@ -10,6 +10,9 @@ import (
 // ErrConflict means that the document must be read again before it is written.
 var ErrConflict = errors.New("another replica wrote first")
 
+// ErrUnavailable means that the API server is down or overloaded, and has refused nothing.
+var ErrUnavailable = errors.New("the Kubernetes API server cannot be reached")
+
 // Document is one stored text. Its owner calls Read and Swap one at a time.
 type Document interface {
 	// Boot reads local files only, so that a server can start while the network is down.
@@ -18,6 +21,8 @@ type Document interface {
 	Read(ctx context.Context, held Content) (Content, error)
 	// Swap replaces old with text for good, or returns ErrConflict if old may no longer be what is stored.
 	Swap(ctx context.Context, old Content, text string) (Content, error)
+	// CheckWritable says why a document that exists could not be replaced. It changes nothing.
+	CheckWritable(ctx context.Context, held Content) error
 	// Watch calls changed whenever someone else may have written this document, or another in its ConfigMap.
 	// The caller starts it again when it returns.
 	Watch(ctx context.Context, changed func() error) error

@@ -22,6 +22,19 @@ type bulletin struct {
 	Partial  bool          `json:"partial,omitempty"`
 	Claims   []claim       `json:"claims,omitempty"`
 	Topics   []summary     `json:"topics"`
+	Awaited  []listing     `json:"awaited,omitempty"`
+}
+
+type listing struct {
+	Cluster       string   `json:"cluster"`
+	Name          string   `json:"name"`
+	ID            int64    `json:"id"`
+	Addr          string   `json:"addr"`
+	Zone          string   `json:"zone,omitempty"`
+	FilterServers []string `json:"filterServers,omitempty"`
+	StateVersion  int64    `json:"stateVersion,omitempty"`
+	Deposed       bool     `json:"deposed,omitempty"`
+	Refuses       bool     `json:"refuses,omitempty"`
 }
 
 type claim struct {
@@ -64,6 +77,9 @@ func toBulletin(b *Bulletin) *bulletin {
 	for _, g := range b.Groups {
 		sent.Topics = append(sent.Topics, summary{g.Name, g.Digest, g.Generation, g.LastEdit})
 	}
+	for _, l := range b.Awaited {
+		sent.Awaited = append(sent.Awaited, listing(l))
+	}
 	return sent
 }
 
@@ -105,6 +121,9 @@ func (b bulletin) read(poll Poll) (*Bulletin, error) {
 	}
 	for _, s := range b.Topics {
 		read.Groups = append(read.Groups, membership.Group{Name: s.Group, Digest: s.Digest, Generation: s.Generation, LastEdit: s.LastEdit})
+	}
+	for _, l := range b.Awaited {
+		read.Awaited = append(read.Awaited, membership.Listing(l))
 	}
 	return read, nil
 }

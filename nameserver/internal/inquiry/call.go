@@ -1,0 +1,91 @@
+package inquiry
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"syscall"
+	"time"
+
+	"namesrv.dev/operator/nameserver/protocol"
+)
+
+// The two requests. Neither changes a broker.
+const (
+	getAllTopicConfig protocol.Code = 21
+	getBrokerConfig   protocol.Code = 26
+)
+
+const (
+	answerTime = 3 * time.Second
+	topicsTime = 15 * time.Second
+	// maxConfigBytes is fifty times what a 5.5.0 broker sends.
+	maxConfigBytes = 1 << 20
+)
+
+// errDeclined is for a broker that is there, but will not say.
+var errDeclined = errors.New("it declines")
+
+// Refuses reports whether a broker's address refuses a connection. It sends nothing.
+func Refuses(ctx context.Context, addr string) bool {
+	conn, err := dial(ctx, addr)
+	if err == nil {
+		conn.Close()
+	}
+	return isRefusal(err)
+}
+
+func isRefusal(err error) bool { return errors.Is(err, syscall.ECONNREFUSED) }
+
+func dial(ctx context.Context, addr string) (net.Conn, error) {
+	if i := strings.LastIndexByte(addr, ':'); i >= 0 { // brokers put no brackets round an IPv6 address
+		addr = net.JoinHostPort(strings.Trim(addr[:i], "[]"), addr[i+1:])
+	}
+	return (&net.Dialer{Timeout: answerTime}).DialContext(ctx, "tcp", addr)
+}
+
+// connect returns a connection to a broker and its reply to GET_BROKER_CONFIG. A broker that enforces TLS hangs up on the first try.
+func (in *Inquirer) connect(ctx context.Context, addr string) (conn net.Conn, config *protocol.Command, err error) {
+	for _, secure := range []bool{in.OnlyTLS, true} {
+		if conn, err = dial(ctx, addr); err != nil {
+			break
+		}
+		if secure {
+			conn = tls.Client(conn, in.TLS)
+		}
+		if config, err = call(ctx, conn, getBrokerConfig, answerTime, maxConfigBytes); err == nil {
+			return conn, config, nil
+		}
+		if conn.Close(); secure || !isHangUp(err) {
+			break
+		}
+	}
+	return nil, nil, err
+}
+
+func isHangUp(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) }
+
+func call(ctx context.Context, conn net.Conn, code protocol.Code, timeout time.Duration, maxBytes int) (*protocol.Command, error) {
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	request := protocol.Command{Code: code, Version: protocol.CurrentVersion, Opaque: int32(code)}
+	_ = conn.SetDeadline(time.Now().Add(timeout)) // fails only if the write will too
+	if _, err := conn.Write(request.Append(nil)); err != nil {
+		return nil, err
+	}
+	reply, err := protocol.Read(conn, maxBytes)
+	switch {
+	case err != nil:
+		return nil, err
+	case !reply.IsReply() || reply.Opaque != request.Opaque:
+		return nil, errors.New("it does not reply as a broker does")
+	case reply.Code == protocol.SystemBusy:
+		return nil, errors.New("it is busy")
+	case reply.Code != protocol.Success:
+		return nil, fmt.Errorf("%w, with code %d: %.200q", errDeclined, reply.Code, reply.Remark)
+	}
+	return reply, nil
+}
