@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/internal/testbed/harness"
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -113,6 +115,33 @@ var _ = Describe("The status page", Ordered, ContinueOnFailure, func() {
 		replicas[2].Kill()
 		afterRefresh("#peers tbody tr").Should(ConsistOf(
 			HaveSuffix("agree"), And(HavePrefix(replicas[2].HTTPAddr), ContainSubstring("unreachable"))))
+	})
+
+	It("says why a cold replica withholds routes, and draws none until it gives them", func() {
+		const name = "<img/src=x>"
+		replica := must(lab.Replicas(1, "--registrationPeriodSeconds=3"))[0]
+		// Both are hung to a replica that asks them, so it has to wait for them to register.
+		heard := client.Broker{Cluster: "shop", Name: "shop-a", Address: testbed.HungAddress()}
+		missing := client.Broker{Cluster: "shop", Name: name, Address: testbed.HungAddress()}
+		registrar := client.NewRegistrar(connect(replica), client.RegistrarOptions{Period: time.Hour})
+		must(registrar.Register(context.Background(), missing))
+		Eventually(filepath.Glob, patience).WithArguments(replica.KVFile() + ".[hr]*[sr]").ShouldNot(BeEmpty())
+		replica.Kill()
+		_ = registrar.Close(context.Background()) // There is nobody to tell.
+		Expect(replica.Start()).To(Succeed())
+
+		browser.visit(pageOf(replica) + "?topic=orders")
+		Expect(browser.texts("#state")).To(ConsistOf("not ready: cold"))
+		Expect(browser.texts("body")).NotTo(ContainElement(MatchRegexp("NAMESRV_ADDR|No broker holds|No topic found")))
+
+		register(heard, []string{"orders"}, replica)
+		browser.click("nav a")
+		Expect(browser.texts("#withholding")).To(ConsistOf(MatchRegexp(`^Withholding routes for at most \d+ s .* because it has started`)))
+		Expect(browser.texts("#brokers tbody tr")).To(ContainElement(HavePrefix("shop-a master")))
+		Expect(browser.texts("#topics, img")).To(BeEmpty())
+
+		afterRefresh("#route li").Should(ConsistOf(HavePrefix("shop-a")))
+		Expect(browser.texts("#withholding")).To(BeEmpty())
 	})
 
 	It("is as small at 100,000 topics, and finds any of them", func() {

@@ -19,6 +19,7 @@ type view struct {
 	Brokers, Borrowed, Topics int
 	PeersInAgreement          int
 	Clusters                  []cluster
+	Withholding               *withholding // if set, there is no Search and no Route
 	Search                    search
 	Route                     *drawnRoute
 	Peers                     []peer.Status
@@ -36,7 +37,7 @@ func (in Inputs) view(query, topic string) (view, error) {
 	v := view{
 		Host: host, Unready: in.Unready(), Now: time.Now().UTC(),
 		Brokers: len(brokers), Topics: in.Routes.TopicCount(), Clusters: byCluster(brokers),
-		Search: in.search(query), Peers: in.Peers(), Departures: in.Replica.RecentDepartures(),
+		Withholding: in.withholding(time.Now()), Peers: in.Peers(), Departures: in.Replica.RecentDepartures(),
 	}
 	for _, broker := range brokers {
 		if !broker.FirstHand {
@@ -48,6 +49,10 @@ func (in Inputs) view(query, topic string) (view, error) {
 			v.PeersInAgreement++
 		}
 	}
+	if v.Withholding != nil {
+		return v, nil
+	}
+	v.Search = in.search(query)
 	var err error
 	if topic = cmp.Or(topic, v.Search.obviousChoice()); topic != "" {
 		v.Route, err = in.drawRoute(topic)

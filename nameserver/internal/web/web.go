@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/pprof"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -48,11 +49,15 @@ func NewHandler(in Inputs) http.Handler {
 }
 
 func (in Inputs) serveReadiness(w http.ResponseWriter, _ *http.Request) {
-	if reason := in.Unready(); reason != "" {
-		http.Error(w, reason, http.StatusServiceUnavailable)
+	state := in.Unready()
+	if state == "" {
+		fmt.Fprintln(w, "ok")
 		return
 	}
-	fmt.Fprintln(w, "ok")
+	if cold := in.Replica.Coldness(); cold != nil && state == "cold" {
+		state += fmt.Sprintf("\nwithholding routes %s, because %s", cold.Duration(time.Now()), cold.Reason())
+	}
+	http.Error(w, state, http.StatusServiceUnavailable)
 }
 
 // summary is served in the clear, so it holds no address and no topic name.
@@ -60,6 +65,7 @@ type summary struct {
 	Ready   bool            `json:"ready"`
 	Topics  int             `json:"topics"`
 	Brokers []brokerSummary `json:"brokers"`
+	Cold    *coldSummary    `json:"cold,omitempty"`
 }
 
 type brokerSummary struct {
@@ -71,7 +77,7 @@ type brokerSummary struct {
 }
 
 func (in Inputs) serveSummary(w http.ResponseWriter, _ *http.Request) {
-	reply := summary{Ready: in.Unready() == "", Topics: in.Routes.TopicCount(), Brokers: []brokerSummary{}}
+	reply := summary{Ready: in.Unready() == "", Topics: in.Routes.TopicCount(), Brokers: []brokerSummary{}, Cold: in.coldSummary()}
 	for _, b := range in.Replica.Brokers() {
 		reply.Brokers = append(reply.Brokers, brokerSummary{b.Cluster, b.Name, b.ID, b.FirstHand, fmt.Sprintf("%016x", b.Digest)})
 	}

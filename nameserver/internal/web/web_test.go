@@ -23,10 +23,14 @@ import (
 	"namesrv.dev/operator/nameserver/internal/web"
 )
 
-func newReplica(routes *route.Table) *membership.Replica {
-	return membership.New(membership.Options{
+func replicaOptions(routes *route.Table) membership.Options {
+	return membership.Options{
 		Routes: routes, Now: time.Now, Clock: stamp.NewClock(time.Now), Grace: time.Minute, MaxBrokers: 10, MaxTopics: 100_000,
-	})
+	}
+}
+
+func newReplica(routes *route.Table) *membership.Replica {
+	return membership.New(replicaOptions(routes))
 }
 
 var _ = Describe("The HTTP handler", func() {
@@ -73,11 +77,50 @@ var _ = Describe("The HTTP handler", func() {
 
 	It("is healthy while it is not ready, and says why", func() {
 		Expect(get("/readyz")).To(Equal("200 ok\n"))
-		unready = "cold"
+		unready = "draining"
 		Expect(get("/healthz")).To(Equal("200 ok\n"))
-		Expect(get("/readyz")).To(Equal("503 cold\n"))
+		Expect(get("/readyz")).To(Equal("503 draining\n"))
 		Expect(get("/v1/summary")).To(Equal(`200 {"ready":false,"topics":0,"brokers":[]}` + "\n"))
-		Expect(get("/")).To(ContainSubstring("not ready: cold"))
+		Expect(get("/")).To(ContainSubstring("not ready: draining"))
+	})
+
+	Describe("of a replica with peers", func() {
+		var started time.Time
+		BeforeEach(func() {
+			started, unready = time.Now().Truncate(time.Second), "starting"
+			options := replicaOptions(routes)
+			options.HasPeers, options.Now = true, func() time.Time { return started }
+			replica = membership.New(options)
+		})
+		expectNoRoutes := func() {
+			GinkgoHelper()
+			for _, path := range []string{"/", "/?q=ord", "/?q=other", "/?topic=orders", "/?topic=other"} {
+				Expect(get(path)).To(And(HavePrefix("200"), Not(MatchRegexp(
+					"orders|Route of|No broker holds|No topic found|Choose a topic|NAMESRV_ADDR"))), path)
+			}
+		}
+
+		It("shows no routes and gives no advice while it starts", func() {
+			expectNoRoutes()
+			register("b-a", "orders")
+			expectNoRoutes()
+			Expect(get("/")).To(ContainSubstring("it is starting"))
+			Expect(get("/readyz")).To(Equal("503 starting\n"))
+		})
+
+		It("says why it is cold and for how long, and shows its brokers but no routes", func() {
+			register("b-a", "orders")
+			replica.Join()
+			unready = "cold"
+			until := started.Add(time.Minute).UTC()
+
+			Expect(get("/readyz")).To(MatchRegexp(`^503 cold\nwithholding routes for at most \d+ s, because %s.*\n$`, membership.Restarted))
+			Expect(get("/v1/summary")).To(And(
+				MatchRegexp(`"cold":{"reason":"%s.*","until":"%s"}`, membership.Restarted, until.Format(time.RFC3339)),
+				Not(ContainSubstring("10.0.0.1"))))
+			Expect(get("/")).To(MatchRegexp(`(?s)not ready: cold.*for at most \d+ s.*%s.*b-a`, membership.Restarted))
+			expectNoRoutes()
+		})
 	})
 
 	It("serves metrics, and nothing at other paths", func() {
