@@ -14,6 +14,8 @@ import (
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 )
 
+var cacheHome = corev1.EnvVar{Name: "XDG_CACHE_HOME", Value: "/dev/shm"}
+
 var _ = Describe("An empty spec", Ordered, ContinueOnFailure, func() {
 	var server nameServer
 	BeforeAll(func() { server = newServer("null") })
@@ -35,10 +37,14 @@ var _ = Describe("An empty spec", Ordered, ContinueOnFailure, func() {
 		Expect(container.Resources.Requests.Cpu().String()).To(Equal("100m"))
 		Expect(container.Resources.Requests.Memory().String()).To(Equal("128Mi"))
 		Expect(container.Resources.Limits.Memory().String()).To(Equal("512Mi"))
-		Expect(container.Env).To(ConsistOf(corev1.EnvVar{Name: "GOMEMLIMIT", Value: "456340275"}))
+		Expect(container.Env).To(ConsistOf(cacheHome, corev1.EnvVar{Name: "GOMEMLIMIT", Value: "456340275"}))
 		Expect(container.ReadinessProbe.HTTPGet.Path).To(Equal("/readyz"))
 		Expect(container.LivenessProbe.HTTPGet.Path).To(Equal("/healthz"))
 		Expect(container.TerminationMessagePolicy).To(Equal(corev1.TerminationMessageFallbackToLogsOnError))
+	})
+
+	It("has no emptyDir, which kubectl drain would refuse to evict", func() {
+		Expect(server.template().Spec.Volumes).To(HaveEach(HaveField("EmptyDir", BeNil())))
 	})
 
 	It("wires peers, the key-value config and draining, and turns remote updates off", func() {
@@ -130,7 +136,7 @@ var _ = Describe("The spec", func() {
 		Expect(container.Image).To(Equal("example.com/namesrv:2"))
 		Expect(container.ImagePullPolicy).To(Equal(corev1.PullAlways))
 		Expect(container.Resources.Requests).To(BeEmpty())
-		Expect(container.Env).To(ConsistOf(corev1.EnvVar{Name: "GOMEMLIMIT", Value: "850000000"}))
+		Expect(container.Env).To(ConsistOf(cacheHome, corev1.EnvVar{Name: "GOMEMLIMIT", Value: "850000000"}))
 		Expect(container.Args).To(ContainElements("--supportActingMaster=true", "--productEnvName=$$(HOME) a=b", "--drainSeconds=20"))
 		Expect(server.statefulSet().Spec.MinReadySeconds).To(BeEquivalentTo(65))
 		Expect(pod.TerminationGracePeriodSeconds).To(HaveValue(BeEquivalentTo(45)))
@@ -143,7 +149,7 @@ var _ = Describe("The spec", func() {
 
 		server.edit("{config: null, scheduling: null, resources: {limits: null}}")
 		Expect(server.container().Args).NotTo(ContainElement("--supportActingMaster=true"))
-		Expect(server.container().Env).To(BeEmpty())
+		Expect(server.container().Env).To(ConsistOf(cacheHome))
 		Expect(server.template().Spec.NodeSelector).To(BeEmpty())
 	})
 
@@ -186,11 +192,11 @@ var _ = Describe("The spec", func() {
 		Expect(template.Annotations).To(HaveKeyWithValue("kubectl.kubernetes.io/default-container", "nameserver"))
 		Expect(template.Spec.Containers).To(ConsistOf(HaveField("Name", "agent"), And(
 			HaveField("Image", "example.com/namesrv:1"),
-			HaveField("Env", ConsistOf(corev1.EnvVar{Name: "TZ", Value: "UTC"}, corev1.EnvVar{Name: "GOMEMLIMIT", Value: "1700000000"})),
+			HaveField("Env", ConsistOf(cacheHome, corev1.EnvVar{Name: "TZ", Value: "UTC"}, corev1.EnvVar{Name: "GOMEMLIMIT", Value: "1700000000"})),
 		)))
 
 		server.edit("{podTemplate: {spec: {containers: [{name: nameserver, env: [{name: GOMEMLIMIT, value: 'off'}]}]}}}")
-		Expect(server.container().Env).To(ConsistOf(corev1.EnvVar{Name: "GOMEMLIMIT", Value: "off"}))
+		Expect(server.container().Env).To(ConsistOf(cacheHome, corev1.EnvVar{Name: "GOMEMLIMIT", Value: "off"}))
 	})
 
 	It("stalls on an override that does not fit, changes no pod, and recovers", func() {

@@ -46,8 +46,7 @@ var _ = Describe("Operations under lookups", Ordered, Serial, Label("slow"), fun
 
 		DeferCleanup(func() { kubectl("uncordon", nodes[moved]) })
 		// Only our own pods are evicted, since the cluster may have other tenants.
-		kubectl("drain", nodes[moved], "--delete-emptydir-data",
-			"--pod-selector", "app.kubernetes.io/name in (nameserver, namesrv-operator)")
+		kubectl("drain", nodes[moved], "--pod-selector", "app.kubernetes.io/name in (nameserver, namesrv-operator)")
 
 		s.awaitPod(threeReplicas[moved])
 		Expect(nodeOf(threeReplicas[moved])).NotTo(Equal(nodes[moved]))

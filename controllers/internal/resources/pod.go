@@ -20,6 +20,10 @@ const (
 
 	// goMemoryPercent leaves the rest of the container's limit to socket buffers and the binary.
 	goMemoryPercent = 85
+
+	// cacheHome is where a server keeps its copy of the roster. Every pod has this tmpfs, which is writable and outlives
+	// a container. An emptyDir would do the same, but kubectl drain refuses to evict a pod that has one.
+	cacheHome = "/dev/shm"
 )
 
 // podTemplate does not depend on the replica count, so that scaling restarts nothing.
@@ -68,6 +72,8 @@ func (b Builder) container(mounts []corev1.VolumeMount) corev1.Container {
 		ImagePullPolicy: cmp.Or(b.server.Spec.ImagePullPolicy, b.settings.PullPolicy),
 		Command:         []string{"/nameserver"},
 		Args:            b.args(),
+		// Not a flag: spec.image may name a release that would refuse it.
+		Env: []corev1.EnvVar{{Name: "XDG_CACHE_HOME", Value: cacheHome}},
 		Ports: []corev1.ContainerPort{
 			{Name: remotingPortName, ContainerPort: remotingPort},
 			{Name: HTTPPortName, ContainerPort: httpPort},
