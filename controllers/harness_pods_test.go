@@ -80,20 +80,29 @@ func (s nameServer) serve() nameServer {
 // startReplica starts a pod that answers the operator with whatever summary is stored in the result.
 func (s nameServer) startReplica(ordinal int, summary string) *atomic.Value {
 	GinkgoHelper()
+	return s.startAnswering(ordinal, ready(), summary)
+}
+
+func (s nameServer) startAnswering(ordinal int, status corev1.PodStatus, summary string) *atomic.Value {
+	GinkgoHelper()
 	var answer atomic.Value
 	answer.Store(summary)
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /v1/summary", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, answer.Load()) })
 	replica := httptest.NewServer(routes)
 	DeferCleanup(replica.Close)
-	s.startPodAt(ordinal, replica.Listener.Addr().(*net.TCPAddr))
+	s.startPodWith(ordinal, status, replica.Listener.Addr().(*net.TCPAddr))
 	return &answer
 }
 
 // startPodAt starts a ready pod whose HTTP port is at the given address.
 func (s nameServer) startPodAt(ordinal int, address *net.TCPAddr) {
 	GinkgoHelper()
-	status := ready()
+	s.startPodWith(ordinal, ready(), address)
+}
+
+func (s nameServer) startPodWith(ordinal int, status corev1.PodStatus, address *net.TCPAddr) {
+	GinkgoHelper()
 	status.PodIP = address.IP.String()
 	s.startPod(ordinal, status, func(pod *corev1.Pod) { pod.Spec.Containers[0].Ports[1].ContainerPort = int32(address.Port) })
 }

@@ -19,7 +19,12 @@ import (
 	"namesrv.dev/operator/controllers/internal/survey"
 )
 
-const retrySoon = 100 * time.Millisecond
+const (
+	retrySoon = 100 * time.Millisecond
+
+	// askAgainSoon is for a replica that is starting. Nothing that can be watched changes when it turns cold.
+	askAgainSoon = 2 * time.Second
+)
 
 type reconciler struct {
 	options  Options
@@ -37,6 +42,7 @@ type pass struct {
 	build   resources.Builder
 	keeper  children.Keeper
 	rollout rollout.State
+	excuses survey.Excuses
 }
 
 // Reconcile brings one NameServer closer to its spec, and settles its status whether or not that worked.
@@ -63,6 +69,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{RequeueAfter: retrySoon}, nil
 	case err != nil:
 		return reconcile.Result{}, err
+	case p.excuses.Pending:
+		return reconcile.Result{RequeueAfter: min(askAgainSoon, r.options.PollInterval)}, nil
 	default:
 		return reconcile.Result{RequeueAfter: r.options.PollInterval}, nil
 	}

@@ -14,6 +14,7 @@ import (
 
 	"namesrv.dev/operator/api/v1alpha1"
 	"namesrv.dev/operator/controllers/internal/rollout"
+	"namesrv.dev/operator/controllers/internal/survey"
 )
 
 // maxMessageBytes is below what an event can hold.
@@ -42,7 +43,9 @@ func (p *pass) reportReplicas(ctx context.Context) {
 	status.Selector = labels.FormatLabels(p.build.Selector())
 	status.Replicas, status.ReadyReplicas = int32(p.rollout.Pods()), int32(len(serving))
 
-	result := p.surveyor.Survey(ctx, client.ObjectKeyFromObject(p.server), serving, p.build.SettlingTime())
+	key := client.ObjectKeyFromObject(p.server)
+	p.excuses = p.surveyor.AskUnready(ctx, key, p.rollout.Unready())
+	result := p.surveyor.Survey(ctx, key, serving, p.build.SettlingTime())
 	status.Brokers, status.Topics = result.Brokers, result.Topics
 	if agreement := result.Agreement; agreement != nil {
 		p.setCondition(agreement.Type, agreement.Status, agreement.Reason, agreement.Message)
@@ -96,8 +99,31 @@ func (p *pass) setCondition(condition string, status metav1.ConditionStatus, rea
 	})
 }
 
-// explain adds the causes that Kubernetes tells only in events: a missing Secret, a quota, a pod that is not admitted.
+// explain says what is awaited, and why replicas are cold: in full for one, since they are mostly cold together.
 func (p *pass) explain(ctx context.Context, progress rollout.Progress) string {
+	cold := p.excuses.Cold
+	if len(cold) == 0 {
+		return p.withLastWarning(ctx, progress)
+	}
+	var parts, others []string
+	told := slices.IndexFunc(cold, func(pod survey.ColdPod) bool { return pod.UID == progress.Suspect })
+	if told < 0 {
+		told, parts = 0, []string{p.withLastWarning(ctx, progress)}
+	}
+	parts = append(parts, cold[told].String())
+	for i, pod := range cold {
+		if i != told {
+			others = append(others, pod.Name)
+		}
+	}
+	if len(others) > 0 {
+		parts = append(parts, "also cold: "+strings.Join(others, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// withLastWarning adds the causes that Kubernetes tells only in events: a missing Secret, a quota, a pod that is not admitted.
+func (p *pass) withLastWarning(ctx context.Context, progress rollout.Progress) string {
 	if progress.Suspect == "" {
 		return progress.Message
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -20,6 +21,16 @@ func summary(topics int, firstHand bool, digest string) string {
 	return fmt.Sprintf(`{"ready":true,"topics":%d,"brokers":[{"cluster":"C","name":"b-a","id":0,"firstHand":%t,"digest":%q}]}`,
 		topics, firstHand, digest)
 }
+
+func coldSummary(reason, until string) string {
+	if until != "" {
+		until = fmt.Sprintf(`,"until":%q`, until)
+	}
+	return fmt.Sprintf(`{"ready":false,"topics":0,"brokers":[],"cold":{"reason":%q%s}}`, reason, until)
+}
+
+// unreadySummary is that of a replica that is starting, or of a cold one of the first release.
+const unreadySummary = `{"ready":false,"topics":0,"brokers":[]}`
 
 var _ = Describe("Status", func() {
 	It("is in progress for kstatus before the operator has seen the resource", func() {
@@ -42,6 +53,62 @@ var _ = Describe("Status", func() {
 		server.startPod(1, starting())
 		Eventually(server.conditions).Should(beProgressing("pod x-1 is not ready"))
 		Expect(server.status()).To(And(HaveField("Replicas", int32(3)), HaveField("ReadyReplicas", int32(2))))
+	})
+
+	Describe("of a cold replica", func() {
+		const reason, until = `it waits for "b-a/0"`, "2030-01-01T14:00:34.2+02:00"
+		const note = `is cold until 12:00:35 UTC at the latest, because it waits for "b-a/0"`
+		say := func(message string) OmegaMatcher {
+			return ContainElements(
+				And(HaveField("Type", "Ready"), HaveField("Message", message)),
+				And(HaveField("Type", "Reconciling"), HaveField("Message", message)))
+		}
+
+		It("gives the reason and the limit, and is not rewritten while they stand", func() {
+			server := newServer("{replicas: 1}")
+			answer := server.startAnswering(0, starting(), unreadySummary)
+			Eventually(server.conditions).Should(say("pod x-0 is not ready"))
+
+			answer.Store(coldSummary(reason, until))
+			Eventually(server.conditions).Should(say("pod x-0 " + note))
+			server.awaitQuiet()
+			Consistently(server.get, 1500*time.Millisecond).Should(HaveField("ResourceVersion", server.get().ResourceVersion))
+
+			answer.Store(coldSummary("it hears nobody", ""))
+			Eventually(server.conditions).Should(say("pod x-0 is cold until a broker or a peer is in reach, because it hears nobody"))
+			server.serve()
+		})
+
+		It("is given when another pod is awaited first", func() {
+			server := newServer("{}")
+			server.startAnswering(1, starting(), coldSummary(reason, until))
+			server.startAnswering(2, starting(), coldSummary(reason, until))
+			Eventually(server.conditions).Should(say("pod x-0 does not exist; pod x-1 " + note + "; also cold: x-2"))
+		})
+
+		It("is given when that has stalled the NameServer", func() {
+			server := newServer("{replicas: 2}")
+			longUnready := starting()
+			longUnready.Conditions = []corev1.PodCondition{
+				{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(time.Now().Add(-time.Hour))},
+			}
+			server.startAnswering(0, starting(), coldSummary(reason, until))
+			server.startAnswering(1, longUnready, coldSummary("it hears nobody", ""))
+			Eventually(server.conditions).Should(beStalled("ReplicaFailed", "pod x-1 is cold until a broker", "also cold: x-0"))
+		})
+
+		It("does not wait for the next poll when a starting replica turns cold", func() {
+			options := defaultOptions()
+			options.PollInterval = time.Hour
+			restartOperator(api.operatorConfig, options)
+			server := newServer("{replicas: 1}")
+			answer := server.startAnswering(0, starting(), unreadySummary)
+			Eventually(server.conditions).Should(say("pod x-0 is not ready"))
+			server.awaitQuiet()
+
+			answer.Store(coldSummary(reason, until))
+			Eventually(server.conditions).Should(say("pod x-0 " + note))
+		})
 	})
 
 	It("says what the API server refuses, and tries again", func() {

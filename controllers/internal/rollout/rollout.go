@@ -58,6 +58,17 @@ func (s State) Serving() []*corev1.Pod {
 	return pods
 }
 
+// Unready returns the pods that run but are not ready, and are not on their way out.
+func (s State) Unready() []*corev1.Pod {
+	var pods []*corev1.Pod
+	for _, r := range s.replicas {
+		if !r.serving && r.pod.Status.Phase == corev1.PodRunning && r.pod.DeletionTimestamp.IsZero() {
+			pods = append(pods, r.pod)
+		}
+	}
+	return pods
+}
+
 // Serves reports whether one replica serves.
 func (s State) Serves(ordinal int) bool {
 	r, found := s.replica(ordinal)

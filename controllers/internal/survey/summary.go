@@ -25,8 +25,9 @@ const (
 
 // summary is a replica's answer to /v1/summary.
 type summary struct {
-	Topics  int32    `json:"topics"`
-	Brokers []broker `json:"brokers"`
+	Topics  int32     `json:"topics"`
+	Brokers []broker  `json:"brokers"`
+	Cold    *coldness `json:"cold"`
 }
 
 type broker struct {

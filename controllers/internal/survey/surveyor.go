@@ -35,8 +35,9 @@ type Surveyor struct {
 	clock    clock.PassiveClock
 	freshFor time.Duration
 
-	mutex sync.Mutex
-	last  map[types.NamespacedName]record
+	mutex       sync.Mutex
+	last        map[types.NamespacedName]record
+	lastExcuses map[types.NamespacedName]excusesRecord
 }
 
 // record is what is kept of a survey.
@@ -49,7 +50,10 @@ type record struct {
 
 // New returns a surveyor that asks the same pods no more often than once in freshFor.
 func New(clock clock.PassiveClock, freshFor time.Duration) *Surveyor {
-	return &Surveyor{http: newHTTPClient(), clock: clock, freshFor: freshFor, last: map[types.NamespacedName]record{}}
+	return &Surveyor{
+		http: newHTTPClient(), clock: clock, freshFor: freshFor,
+		last: map[types.NamespacedName]record{}, lastExcuses: map[types.NamespacedName]excusesRecord{},
+	}
 }
 
 // Survey asks the pods, and holds against them whatever has been amiss for longer than tolerance.
@@ -88,6 +92,7 @@ func (s *Surveyor) Forget(server types.NamespacedName) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	delete(s.last, server)
+	delete(s.lastExcuses, server)
 }
 
 func (s *Surveyor) recall(server types.NamespacedName) record {

@@ -121,6 +121,19 @@ var _ = Describe("A survey", func() {
 		Expect(after(0).Brokers).To(BeEquivalentTo(2))
 	})
 
+	It("asks unready pods again at once only while one has yet to give a reason", func() {
+		ask := func() survey.Excuses { return surveyor.AskUnready(GinkgoT().Context(), server, pods[:2]) }
+		answers[0].Store("<html>")
+		Expect(ask()).To(Equal(survey.Excuses{Pending: true}))
+
+		answers[1].Store(`{"cold":{"reason":"it waits","until":"2030-01-01T12:00:35Z"}}`)
+		Expect(ask().Pending).To(BeFalse())
+		answers[1].Store(healthy)
+		Expect(fmt.Sprint(ask().Cold)).To(Equal("[pod x-1 is cold until 12:00:35 UTC at the latest, because it waits]"))
+		clock.Step(freshFor)
+		Expect(ask().Cold).To(BeEmpty())
+	})
+
 	It("knows nothing while no replica serves", func() {
 		pods = nil
 		Expect(after(0).Agreement).To(HaveField("Status", metav1.ConditionUnknown))
