@@ -34,6 +34,8 @@ func Refuse(code protocol.Code, remark string) Script {
 // Fake is a server that follows a script, and keeps what it was sent.
 type Fake struct {
 	Address string
+	// Stop closes its port and its connections, as the death of a process does.
+	Stop func()
 
 	mu       sync.Mutex
 	script   Script
@@ -42,10 +44,11 @@ type Fake struct {
 }
 
 // StartFake starts a server that follows script.
-func StartFake(script Script) *Fake {
-	listener := Listen()
+func StartFake(script Script) *Fake { return startFakeOn(Listen(), script) }
+
+func startFakeOn(listener net.Listener, script Script) *Fake {
 	f := &Fake{Address: listener.Addr().String(), script: script}
-	Background(func(ctx context.Context) {
+	f.Stop = Background(func(ctx context.Context) {
 		context.AfterFunc(ctx, func() { listener.Close() })
 		var serving sync.WaitGroup
 		defer serving.Wait()

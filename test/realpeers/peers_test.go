@@ -19,12 +19,14 @@ const (
 	readWrite = protocol.PermRead | protocol.PermWrite
 
 	// Requests to brokers.
-	commitOffsetCode   protocol.Code = 15
-	createTopicCode    protocol.Code = 17
-	createTopicsCode   protocol.Code = 18
-	allTopicConfigCode protocol.Code = 21
-	maxOffsetCode      protocol.Code = 30
-	deleteTopicCode    protocol.Code = 215
+	commitOffsetCode      protocol.Code = 15
+	createTopicCode       protocol.Code = 17
+	createTopicsCode      protocol.Code = 18
+	allTopicConfigCode    protocol.Code = 21
+	updateConfigCode      protocol.Code = 25
+	maxOffsetCode         protocol.Code = 30
+	deleteTopicCode       protocol.Code = 215
+	createStaticTopicCode protocol.Code = 513
 )
 
 // addresses holds the members of broker groups, by name and id.

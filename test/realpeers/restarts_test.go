@@ -93,12 +93,7 @@ var _ = Describe("Three replicas under stock brokers", Ordered, func() {
 	)
 
 	It("give no wrong answer when all are killed at once", Label("slow"), func() {
-		for _, replica := range replicas {
-			Expect(replica.Signal(syscall.SIGKILL)).To(Succeed())
-		}
-		for _, replica := range replicas {
-			replica.Kill()
-		}
+		harness.KillAll(replicas)
 		for _, replica := range replicas {
 			Expect(replica.Start()).To(Succeed())
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 var _ = Describe("A set", func() {
-	It("that was killed all at once gives no answer until every broker has had time to come back", func() {
+	It("that was killed all at once gives no answer until every broker has come back", func() {
 		replicas := startSet(shortPeriod)
 		a, b := replicas.register(Broker("a"), client.RegistrarOptions{}), replicas.register(Broker("b"), client.RegistrarOptions{})
 		for _, replica := range replicas {
@@ -21,15 +21,8 @@ var _ = Describe("A set", func() {
 		}
 
 		replicas.expectAnswers(Equal(replicas.route()), func() {
-			for _, replica := range replicas {
-				replica.Kill()
-			}
-			for _, replica := range replicas {
-				replica.Wait()
-			}
-			for _, replica := range replicas {
-				replica.Start()
-			}
+			replicas.kill()
+			replicas.start()
 			cold := replicas[0]
 			Expect(cold.Get("/readyz")).To(HavePrefix("503 cold\n"))
 			a(Broker("a"))

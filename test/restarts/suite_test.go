@@ -30,12 +30,14 @@ var _ = BeforeSuite(func() { program = Build() })
 // shortPeriod makes a cold start, and the grace of borrowed brokers, last 6 s.
 func shortPeriod(c *nameserver.Config) { c.RegistrationPeriodSeconds = 1 }
 
-// set is three replicas, wired as the operator does it.
+// set is replicas, wired as the operator does it.
 type set []*Process
 
-func startSet(settings ...Setting) (s set) {
+func startSet(settings ...Setting) set { return startSetOf(3, settings...) }
+
+func startSetOf(size int, settings ...Setting) (s set) {
 	secret := File("a-secret-of-this-set")
-	for _, replica := range NewSet(3, append(settings, func(c *nameserver.Config) { c.PeerSecretFile = secret })...) {
+	for _, replica := range NewSet(size, append(settings, func(c *nameserver.Config) { c.PeerSecretFile = secret })...) {
 		s = append(s, program.Run(replica))
 	}
 	return s

@@ -17,8 +17,15 @@ type NameServer struct {
 	HTTPAddr string
 }
 
-// KVFile returns the path of its key-value file, unless kvConfigPath was set.
-func (s *NameServer) KVFile() string { return filepath.Join(s.Dir, "namesrv", "kvConfig.json") }
+// KVFile returns the path of its key-value file, unless a properties file set kvConfigPath.
+func (s *NameServer) KVFile() string {
+	for _, arg := range s.argv {
+		if path, found := strings.CutPrefix(arg, "--kvConfigPath="); found {
+			return path
+		}
+	}
+	return filepath.Join(s.Dir, "namesrv", "kvConfig.json")
+}
 
 // ConfigFile returns the path of its properties, for a server whose arguments end in "-c FILE", as Java's do.
 func (s *NameServer) ConfigFile() string { return s.argv[len(s.argv)-1] }
@@ -43,6 +50,28 @@ func (l *Lab) NameServer(args ...string) (*NameServer, error) {
 
 // Replicas starts n of our servers, which have each other as peers.
 func (l *Lab) Replicas(n int, args ...string) ([]*NameServer, error) {
+	return l.replicas(n, func(int) []string { return args })
+}
+
+// Move kills replicas, and starts them with the same files on ports that no broker knows.
+func (l *Lab) Move(old []*NameServer, args ...string) ([]*NameServer, error) {
+	KillAll(old)
+	return l.replicas(len(old), func(i int) []string {
+		return append([]string{"--kvConfigPath=" + old[i].KVFile()}, args...)
+	})
+}
+
+// KillAll kills servers at one moment.
+func KillAll(servers []*NameServer) {
+	for _, server := range servers {
+		_ = server.Signal(os.Kill) // fails only if it has ended
+	}
+	for _, server := range servers {
+		server.Kill()
+	}
+}
+
+func (l *Lab) replicas(n int, argsOf func(replica int) []string) ([]*NameServer, error) {
 	var ports []int
 	var peers []string
 	for range n {
@@ -52,10 +81,9 @@ func (l *Lab) Replicas(n int, args ...string) ([]*NameServer, error) {
 		}
 		ports, peers = append(ports, port), append(peers, Loopback(port+1))
 	}
-	args = append([]string{"--peers=" + strings.Join(peers, ";")}, args...)
 	var replicas []*NameServer
-	for _, port := range ports {
-		replica, err := l.nameServerOn(port, args)
+	for i, port := range ports {
+		replica, err := l.nameServerOn(port, append([]string{"--peers=" + strings.Join(peers, ";")}, argsOf(i)...))
 		if err != nil {
 			return nil, err
 		}

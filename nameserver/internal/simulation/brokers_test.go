@@ -24,9 +24,20 @@ type process struct {
 	nextPeriod, nextHeartbeat time.Time
 	// inRole is when it took its id, and ended when it stopped sending.
 	inRole, ended time.Time
+	death         death
 }
 
 func (p *process) lives() bool { return p.ended.IsZero() }
+
+// lastAt returns the latest process to have had an address.
+func (w *world) lastAt(addr string) (last *process) {
+	for _, p := range w.brokers {
+		if p.addr == addr {
+			last = p
+		}
+	}
+	return last
+}
 
 type kind int
 

@@ -59,7 +59,7 @@ func (s *story) end(p *process, how death) {
 			s.close(c)
 		}
 	}
-	p.ended = s.now
+	p.ended, p.death = s.now, how
 	s.judge.noteDeath(p)
 }
 

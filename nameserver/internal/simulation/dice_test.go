@@ -34,7 +34,25 @@ func (s *story) act() {
 	if master := s.member(name, 0); master != nil {
 		actions = append(actions, s.actionsOn(master)...)
 	}
+	if s.asks && s.oneIn(5) {
+		s.blackOut(s.someBrokerChange(name))
+		return
+	}
 	actions[s.random.IntN(len(actions))]()
+}
+
+func (s *story) someBrokerChange(name string) func() {
+	return func() {
+		switch master, slave, dice := s.member(name, 0), s.member(name, 1), s.random.IntN(4); {
+		case master == nil, dice == 0:
+		case slave != nil && dice == 1:
+			s.swapRoles(master, slave)
+		case dice == 2:
+			s.createTopic(master)
+		default:
+			s.replace(master, []death{killed, killed, hung}[s.random.IntN(3)], time.Second+s.someTime(), s.oneIn(2))
+		}
+	}
 }
 
 func (s *story) actionsOn(master *process) []func() {

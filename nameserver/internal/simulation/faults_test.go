@@ -9,6 +9,17 @@ func (s *story) restart(n *node, downFor time.Duration) {
 	}
 }
 
+// blackOut kills every replica. Meanwhile happens when none is left to see it.
+func (s *story) blackOut(meanwhile func()) {
+	s.wait(step)
+	s.note("blackout")
+	s.judge.noteBlackout()
+	for _, n := range s.nodes {
+		s.restart(n, step+s.upTo(2*time.Second))
+	}
+	meanwhile()
+}
+
 func (s *story) pause(n *node, d time.Duration) {
 	if paused := n.replica; n.serves() {
 		s.note("pause", n.name, d.String())

@@ -23,7 +23,8 @@ type judge struct {
 	// lastBlindWait is when no replica had the routes, and one that waited for brokers was cut off from them. It cannot tell.
 	lastBlindWait time.Time
 
-	views map[*node]*view
+	blackout *blackout
+	views    map[*node]*view
 	brokerFacts
 	editFacts
 }
@@ -84,9 +85,11 @@ func (j *judge) watch() {
 			j.counts["answer"]++
 			j.judgeBrokers(n, v)
 			j.judgeEdits(n)
+			j.judgeStart(n, v)
 		case n.serves():
 			j.counts["cold replica"]++
 			j.judgeSilence(n, v)
+			j.judgeSlowStart(n)
 			fallthrough
 		default:
 			v.warmSince = time.Time{}

@@ -39,14 +39,7 @@ func (r *replica) read(c *conn, m *message, now time.Time) {
 	via := membership.Conn{ID: membership.ConnID(c.id), Opened: c.accepted}
 	switch b := m.broker; m.kind {
 	case registration:
-		table, hash := route.TopicTable{}, fnv.New64()
-		for _, name := range m.topics {
-			hash.Write([]byte(name + " "))
-			table.Topics = append(table.Topics, route.Topic{Name: []byte(name), Queues: route.Queues{Read: 4, Write: 4, Perm: 6}})
-		}
-		table.Fingerprint = route.Fingerprint{Size: 1, Hash: hash.Sum64(), Count: len(m.topics)}
-		broker := membership.Broker{Cluster: "c", Name: b.name, ID: b.id, Addr: b.addr, ActingMaster: b.acting, Lease: b.lease, Version: b.version}
-		if _, err := r.Register(&membership.Registration{Broker: broker, TopicTable: table, Conn: via, Received: now, MayLead: true}); err != nil {
+		if _, err := r.Register(&membership.Registration{Broker: b.described(), TopicTable: tableOf(m.topics), Conn: via, Received: now, MayLead: true}); err != nil {
 			r.Heartbeat(via, "c", b.addr)
 		}
 	case heartbeat:
@@ -56,6 +49,20 @@ func (r *replica) read(c *conn, m *message, now time.Time) {
 	case closing:
 		r.Disconnect(via.ID)
 	}
+}
+
+func (b broker) described() membership.Broker {
+	return membership.Broker{Cluster: "c", Name: b.name, ID: b.id, Addr: b.addr, ActingMaster: b.acting, Lease: b.lease, Version: b.version}
+}
+
+func tableOf(topics []string) (table route.TopicTable) {
+	hash := fnv.New64()
+	for _, name := range topics {
+		hash.Write([]byte(name + " "))
+		table.Topics = append(table.Topics, route.Topic{Name: []byte(name), Queues: route.Queues{Read: 4, Write: 4, Perm: 6}})
+	}
+	table.Fingerprint = route.Fingerprint{Size: 1, Hash: hash.Sum64(), Count: len(topics)}
+	return table
 }
 
 // tick returns the connections that the replica closes.

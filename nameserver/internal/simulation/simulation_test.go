@@ -22,6 +22,7 @@ func TestSimulation(t *testing.T) {
 var mustReach = []string{
 	"answer while isolated", "cold replica", "lease ended", "late message", "late bulletin", "broker gives up on a connection",
 	"pause", "kill", "reset", "roles swap", string(killed), string(stopped), string(hung),
+	"blackout", "broker answers", "refusal", "question unanswered", "answer soon after a blackout",
 	"delete", "edit spreads", "answer that bears out a wipe or restore",
 }
 
@@ -37,7 +38,7 @@ var _ = DescribeTable("In seeded stories of kills, pauses, cuts, moves and edits
 		tellers.SetLimit(2)
 		for seed := firstSeed; seed < firstSeed+stories; seed++ {
 			tellers.Go(func() error {
-				s := newStory(uint64(seed), []int{3, 3, 3, 2, 4}[seed%5])
+				s := newStory(uint64(seed), []int{3, 3, 3, 2, 4}[seed%5], seed%2 == 1)
 				s.tell()
 				mu.Lock()
 				defer mu.Unlock()

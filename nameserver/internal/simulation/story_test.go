@@ -21,8 +21,11 @@ type ending struct {
 	undo func()
 }
 
-func newStory(seed uint64, size int) *story {
+func newStory(seed uint64, size int, asks bool) *story {
 	s := &story{world: newWorld(seed, size)}
+	if s.asks = asks; asks && s.oneIn(3) {
+		s.secretive = groupNames[s.random.IntN(len(groupNames))]
+	}
 	s.judge = newJudge(s.world)
 	for _, n := range s.nodes {
 		s.start(n)

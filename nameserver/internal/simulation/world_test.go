@@ -18,13 +18,17 @@ var beginning = time.Unix(1e9, 0)
 
 // world is replicas, brokers and the network between them.
 type world struct {
-	random            *rand.Rand
-	now               time.Time
-	creep             time.Duration
-	nodes             []*node
-	brokers           []*process // live and dead
-	conns             []*conn
-	hadBrokers        bool
+	random     *rand.Rand
+	now        time.Time
+	creep      time.Duration
+	nodes      []*node
+	brokers    []*process // live and dead
+	conns      []*conn
+	hadBrokers bool
+	// asks is set if replicas keep a roster and ask brokers. The group called secretive does not answer.
+	asks              bool
+	secretive         string
+	roster            map[string]listing
 	lastSerial        int
 	lastCut, lastKill time.Time
 	diary             []string
@@ -41,6 +45,7 @@ type node struct {
 	started, joined time.Time
 	nextSweep       time.Time
 	polls           map[*node]*poll
+	inquiry
 
 	paused            bool
 	pausedAt, resumed time.Time
@@ -96,6 +101,9 @@ func (w *world) start(n *node) {
 	w.note("start", n.name)
 	n.replica, n.polls, n.paused = newReplica(w, n.name), map[*node]*poll{}, false
 	n.started, n.joined, n.nextSweep = w.now, time.Time{}, w.now.Add(w.upTo(sweep))
+	if w.asks {
+		w.recall(n)
+	}
 }
 
 func (w *world) kill(n *node) {
@@ -127,6 +135,10 @@ func (w *world) advance() {
 	for _, n := range w.nodes {
 		if n.runs() {
 			w.tick(n)
+		}
+		if n.runs() && w.asks {
+			w.askBrokers(n)
+			w.keepRoster(n)
 		}
 		if n.deaf || len(n.cutFrom) > 0 {
 			w.lastCut = w.now
