@@ -44,6 +44,7 @@ var sections = []section{
 	{"growth", (*bench).growth},
 	{"topics", (*bench).manyTopics},
 	{"peers", (*bench).peers},
+	{"cold", (*bench).coldStart},
 	{"soak", (*bench).soak},
 }
 

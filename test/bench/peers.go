@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"time"
+
+	"namesrv.dev/operator/internal/testbed/harness"
 )
 
 // peers shows what borrowing costs. All three replicas share the one core.
@@ -13,20 +15,28 @@ func (b *bench) peers() error {
 	return b.borrowing("304 brokers", largestFleet, 10)
 }
 
-func (b *bench) borrowing(name string, shape shape, secondsToServe float64) error {
+func (b *bench) replicas(size int) ([]*harness.NameServer, error) {
 	secret, err := b.lab.WriteFile("secret", "as under the operator, replicas speak TLS")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	replicas, err := b.lab.Replicas(3, "--peerSecretFile="+secret, b.pprofFlag())
+	return b.lab.Replicas(size, "--peerSecretFile="+secret, b.pprofFlag())
+}
+
+func asServers(replicas []*harness.NameServer) (servers []*server) {
+	for _, replica := range replicas {
+		servers = append(servers, &server{NameServer: replica})
+	}
+	return servers
+}
+
+func (b *bench) borrowing(name string, shape shape, secondsToServe float64) error {
+	replicas, err := b.replicas(3)
 	if err != nil {
 		return err
 	}
-	var servers []*server
-	for _, replica := range replicas {
-		defer replica.Kill()
-		servers = append(servers, &server{NameServer: replica})
-	}
+	defer harness.KillAll(replicas)
+	servers := asServers(replicas)
 	fleets, err := launch(shape, servers...)
 	if err != nil {
 		return err

@@ -68,7 +68,7 @@ var _ = Describe("A set that has lost every replica asks stock brokers", Ordered
 		list := harness.AddressList(replicas...)
 		enforcing := []string{"tls.server.mode=enforcing", "rocketmq.zone=west"}
 		together(
-			func() { master, slave = startActingPair(list) },
+			func() { master, slave = startActingPair(list, "registerNameServerPeriod=10000") },
 			func() { old = startOldBroker(list, "brokerName=broker-b") },
 			func() {
 				secure = must(lab.Broker(harness.Java{NameServers: list, Properties: enforcing, Config: []string{"brokerName=broker-c", "brokerPermission=4"}}))

@@ -70,7 +70,17 @@ func (r *Replica) TakeAnswer(a *Answer) error {
 	if err := r.admitAnswer(known, a); err != nil {
 		return err
 	}
+	if isDeposed := a.Topics != nil && known != nil && known.Name == a.Name && known.deposes(&a.Broker); !isDeposed {
+		r.recordAnswer(a, known, speaks, continues, now)
+	}
+	if e := r.expectedAt(a.key(), now); e != nil {
+		e.found = true
+	}
+	r.warmUp(now)
+	return nil
+}
 
+func (r *Replica) recordAnswer(a *Answer, known *claim, speaks, continues bool, now time.Time) {
 	past := r.pastLife(r.groups[a.Name], now)
 	c := r.mergeClaim(r.claimOf(a, known, now), now)
 	c.answered = true
@@ -81,11 +91,6 @@ func (r *Replica) TakeAnswer(a *Answer) error {
 	if a.Topics != nil && speaks && c.routed {
 		r.applyAnswer(c, a, continues, now)
 	}
-	if e := r.expectedAt(a.key(), now); e != nil {
-		e.found = true
-	}
-	r.warmUp(now)
-	return nil
 }
 
 func (r *Replica) needsTopics(c *claim, now time.Time) bool {

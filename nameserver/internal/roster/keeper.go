@@ -8,6 +8,7 @@ import (
 	"context"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -16,11 +17,8 @@ import (
 	"namesrv.dev/operator/nameserver/internal/store"
 )
 
-const (
-	retryPause = time.Second
-	// spacing gathers a burst of changes into one write.
-	spacing = 20 * time.Millisecond
-)
+// spacing gathers a burst of changes into one write.
+const spacing = 20 * time.Millisecond
 
 // Replica is the part of a membership.Replica that a Keeper uses.
 type Replica interface {
@@ -47,20 +45,15 @@ type Keeper struct {
 	bootErr        error
 	heldBrokers    bool
 
-	// listed is what this replica would have on the roster. It is all that there is if knowsAll is set.
-	listed   brokers
-	knowsAll bool
-	// changed has the listings that this replica has changed or removed, and has yet to store.
-	changed map[key]bool
-	failing bool
-
+	// listed is what this replica would have on the roster. It is nil while that may be only a part,
+	// which would pass for all of it.
+	listed atomic.Pointer[brokers]
 	wake   chan struct{}
-	probes probes
 }
 
 // Open uses local files only. Whatever is wrong with them, it does not fail.
 func Open(options Options) *Keeper {
-	k := &Keeper{Options: options, changed: map[key]bool{}, wake: make(chan struct{}, 1)}
+	k := &Keeper{Options: options, wake: make(chan struct{}, 1)}
 	k.stored, k.bootErr = k.Place.roster.Boot()
 	if k.Place.cache != nil {
 		k.cached, _ = k.Place.cache.Boot() // the roster does without
@@ -78,25 +71,41 @@ func (k *Keeper) HeldBrokers() bool { return k.heldBrokers }
 func (k *Keeper) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	k.recall(ctx)
+	listed, knowsAll := k.recall(ctx)
+	saver := &saver{Keeper: k, saved: listed, running: &running}
+	running.Go(func() { saver.run(ctx) })
 	running.Go(func() { k.watch(ctx) })
-	for stale := false; ; time.Sleep(spacing) {
+	for ; ; time.Sleep(spacing) {
 		_, revised := k.Replica.Revision()
-		var retry <-chan time.Time
-		if k.follow() || stale || k.failing {
-			k.probe(ctx, &running, k.save(ctx))
+		listings, complete := k.Replica.Roster()
+		if complete {
+			listed = byAddress(listings)
+		} else {
+			listed = union(listed, byAddress(listings))
 		}
-		if stale = false; k.failing {
-			revised, retry = nil, time.After(retryPause)
+		// A first install stores nothing until it has a broker.
+		if knowsAll = knowsAll || complete && (len(listed) > 0 || k.HadBrokers()); knowsAll {
+			k.publish(ctx, listed)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-k.wake:
-			stale = true
 		case <-revised:
-		case <-retry:
 		}
+	}
+}
+
+// publish writes the local copy itself, since that must not wait for the API server.
+func (k *Keeper) publish(ctx context.Context, listed brokers) {
+	if last := k.listed.Swap(&listed); last != nil && reflect.DeepEqual(*last, listed) {
+		return
+	}
+	k.saveSoon()
+	if k.Place.cache == nil {
+		return
+	}
+	if _, err := k.Place.cache.Swap(ctx, k.cached, listed.encode()); err != nil {
+		k.Log.Error(err, "Cannot keep a local copy of the roster")
 	}
 }
 
@@ -104,43 +113,19 @@ func (k *Keeper) Run(ctx context.Context) {
 func (k *Keeper) watch(ctx context.Context) {
 	for ctx.Err() == nil {
 		_ = k.Place.roster.Watch(ctx, func() error { // the key-value config reports the same failure
-			k.checkSoon()
+			k.saveSoon()
 			return nil
 		})
 		select {
 		case <-ctx.Done():
-		case <-time.After(retryPause):
+		case <-time.After(time.Second):
 		}
 	}
 }
 
-func (k *Keeper) checkSoon() {
+func (k *Keeper) saveSoon() {
 	select {
 	case k.wake <- struct{}{}:
 	default:
 	}
-}
-
-// follow takes the replica's view, and reports whether there is anything new to store.
-func (k *Keeper) follow() bool {
-	listings, complete := k.Replica.Roster()
-	next := byAddress(listings)
-	if !complete {
-		next = union(k.listed, next)
-	}
-	for address, l := range next {
-		l.Refuses = k.listed[address].Refuses || k.probes.take(address)
-		if next[address] = l; !reflect.DeepEqual(l, k.listed[address]) {
-			k.changed[address] = true
-		}
-	}
-	for address := range k.listed {
-		if _, stays := next[address]; !stays {
-			k.changed[address] = true
-		}
-	}
-	// A first install stores nothing until it has a broker.
-	becomesSure := !k.knowsAll && complete && (len(next) > 0 || k.HadBrokers())
-	k.listed, k.knowsAll = next, k.knowsAll || becomesSure
-	return becomesSure || len(k.changed) > 0
 }

@@ -14,9 +14,8 @@ import (
 const recallTimeout = 700 * time.Millisecond
 
 // recall gives the replica what earlier runs have stored.
-func (k *Keeper) recall(ctx context.Context) {
+func (k *Keeper) recall(ctx context.Context) (listed brokers, conclusive bool) {
 	listed, err := k.load(ctx)
-	k.listed, k.knowsAll = listed, err == nil
 	switch {
 	case err == nil:
 		k.Log.Info("Read the roster", "brokers", len(listed), "from", k.stored.Source)
@@ -24,6 +23,7 @@ func (k *Keeper) recall(ctx context.Context) {
 		k.Log.Info("Cannot go by the roster; with no whole peer, this start waits a full period", "from", k.stored.Source, "cause", err.Error())
 	}
 	k.Replica.Recall(listed.sorted(), err == nil)
+	return listed, err == nil
 }
 
 // load returns the brokers that it can find, and an error if some may be missing.

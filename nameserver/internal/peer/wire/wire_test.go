@@ -98,6 +98,17 @@ var _ = Describe("The latest format", func() {
 		Expect(DecodeBulletin(golden("bulletin-2"), poll)).To(Equal(sampleBulletin()))
 	})
 
+	It("writes and reads whom a starting replica waits for", func() {
+		starting := &Bulletin{Waited: 2 * time.Second, Bulletin: membership.Bulletin{
+			Boot: "BOOT", Revision: 1, State: membership.Starting, HadBrokers: true, Stamp: stampAgo(0), Time: now,
+			Statements: []membership.Statement{}, Groups: []membership.Group{}, Awaited: []membership.Listing{
+				{Cluster: "east", Name: "a", Addr: "m:1", Zone: "z", FilterServers: []string{"f:1"}, StateVersion: 2, Refuses: true},
+			},
+		}}
+		Expect(EncodeBulletin(starting, Latest)).To(MatchJSON(golden("bulletin-2-starting")))
+		Expect(DecodeBulletin(golden("bulletin-2-starting"), poll)).To(Equal(starting))
+	})
+
 	It("writes and reads topics", func() {
 		Expect(EncodeTopics(sampleTopics(), Latest, now)).To(MatchJSON(golden("topics-2")))
 		Expect(DecodeTopics(golden("topics-2"), sampleBulletin(), "a", clock, now)).To(Equal(sampleTopics()))
