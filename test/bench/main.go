@@ -117,6 +117,7 @@ func (b *bench) inNewLab(run func(*bench) error) (err error) {
 		return err
 	}
 	b.lab.Launcher = []string{"taskset", "-c", serverCore}
+	b.lab.AskBrokers = true // every broker's address is on loopback
 	b.lab.JVMFlags = []string{"-XX:+UseG1GC", "-Xmx4g"}
 	return errors.Join(run(b), b.lab.Close())
 }

@@ -60,7 +60,7 @@ func (f *fleet) stayWhile(length time.Duration, step func() error) error {
 
 // visit brings a broker with new topics and some clients. The broker leaves in one of three ways.
 func visit(f *fleet, n int) error {
-	visitor := &broker{cluster: &cluster{name: fmt.Sprint("visitors-", n)}, name: fmt.Sprint("visitor-", n), address: fmt.Sprint("visitor-", n, ".invalid:1")}
+	visitor := &broker{cluster: &cluster{name: fmt.Sprint("visitors-", n)}, name: fmt.Sprint("visitor-", n), address: fmt.Sprintf("127.200.%d.%d:10911", n/250%250, n%250+1)}
 	for t := range 500 {
 		visitor.cluster.topics = append(visitor.cluster.topics, protocol.TopicConfig{Name: fmt.Sprint("visit-", n, "-", t), Perm: readWrite})
 	}

@@ -82,7 +82,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 		DeferCleanup(lab.Close)
 		objects = render()
 		Expect(json.Unmarshal([]byte(objects["ConfigMap"].Data["nameserver.json"]), &board)).To(Succeed())
-		replicas = must(lab.Replicas(3, append(certificateFlags(), "--askBrokers=false")...))
+		replicas = must(lab.Replicas(3, certificateFlags()...))
 		keepBusy(replicas)
 		scraper = startPrometheus(lab, objects, replicas)
 		scraper.poll("sum(namesrv_ready)").Should(ConsistOf(valued("3")))

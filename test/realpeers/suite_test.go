@@ -26,6 +26,7 @@ var lab *harness.Lab
 
 func openLab() {
 	lab = must(harness.New())
+	lab.AskBrokers = true
 	DeferCleanup(lab.Close)
 }
 

@@ -17,6 +17,8 @@ type Lab struct {
 	JVMFlags []string
 	// Launcher is put before every command, as in {"taskset", "-c", "0"}. It must exec the command.
 	Launcher []string
+	// AskBrokers lets Replicas dial their brokers. It is off unless set, since a made-up address must not be dialled.
+	AskBrokers bool
 
 	repository string
 	dir        string

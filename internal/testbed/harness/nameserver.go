@@ -83,7 +83,7 @@ func (l *Lab) replicas(n int, argsOf func(replica int) []string) ([]*NameServer,
 	}
 	var replicas []*NameServer
 	for i, port := range ports {
-		replica, err := l.nameServerOn(port, append([]string{"--peers=" + strings.Join(peers, ";")}, argsOf(i)...))
+		replica, err := l.nameServerOn(port, append([]string{"--peers=" + strings.Join(peers, ";"), fmt.Sprint("--askBrokers=", l.AskBrokers)}, argsOf(i)...))
 		if err != nil {
 			return nil, err
 		}
