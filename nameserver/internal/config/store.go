@@ -30,6 +30,7 @@ func storeChanges(file string, changes map[string]string) error {
 	if got, err := parseProperties(text); err != nil || !maps.Equal(got, want) {
 		return fmt.Errorf("%s cannot be edited safely: save it as UTF-8, with each key on one line", file)
 	}
+	atomicfile.RemoveLeftovers(file)
 	return atomicfile.Write(file, text)
 }
 

@@ -11,9 +11,18 @@ import (
 
 type file struct{ path string }
 
-// File returns the document at path. It has one writer, this process, and so is read only by Boot.
+// File returns the document at path. It has one writer, this process, and so is read only by Boot,
+// which also removes what a killed write left behind.
 func File(path string) Document {
-	return file{path}
+	return ownFile{file{path}}
+}
+
+// ownFile is a file that this process writes, unlike one in a mount.
+type ownFile struct{ file }
+
+func (f ownFile) Boot() (Content, error) {
+	atomicfile.RemoveLeftovers(f.path)
+	return f.file.Boot()
 }
 
 func (f file) Boot() (Content, error) {
