@@ -52,7 +52,7 @@ func (l *link) setDown(down bool) {
 	}
 }
 
-var _ = Describe("A table in a ConfigMap", Ordered, func() {
+var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 	var (
 		cluster *envtest.Environment
 		admin   client.Client
@@ -65,10 +65,13 @@ var _ = Describe("A table in a ConfigMap", Ordered, func() {
 		access.Dial = network.dial
 		place, err := inConfigMap(access, "default/x-kv", mounted)
 		Expect(err).NotTo(HaveOccurred())
-		return mustOpen(place, roomy)
+		table := mustOpen(place, roomy)
+		table.custody.headStart = 0
+		return table
 	}
 	replica := func() *Table { return replicaOver(&link{}) }
 	stored := func(ctx context.Context) *corev1.ConfigMap {
+		object.Data = nil // Get would keep keys that have gone.
 		Expect(admin.Get(ctx, client.ObjectKeyFromObject(object), object)).To(Succeed())
 		return object
 	}
@@ -156,6 +159,117 @@ var _ = Describe("A table in a ConfigMap", Ordered, func() {
 		Expect(admin.Delete(ctx, object)).To(Succeed())
 		Expect(table.Put(ctx, "ns", "k", "new")).To(MatchError(ContainSubstring("not found")))
 		Expect(entries(table, "ns")).To(Equal(map[string]string{"k": "v"}))
+	})
+
+	Context("that has lost the table", func() {
+		const old = `{"configTable":{"ns":{"k":"v"}}}`
+		storedTable := func(ctx context.Context) string { return stored(ctx).Data[tableKey] }
+		recreate := func(ctx context.Context, data map[string]string) {
+			Expect(admin.Delete(ctx, object)).To(Succeed())
+			object = &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "x-kv"}, Data: data}
+			Expect(admin.Create(ctx, object)).To(Succeed())
+		}
+		// holder has the table, and hears of nothing until it is run.
+		var holder *Table
+		BeforeEach(func(ctx SpecContext) {
+			holder = replica()
+			Expect(holder.Put(ctx, "ns", "k", "v")).To(Succeed())
+		})
+
+		It("gets it back from the replicas, and keeps its other keys", func(ctx SpecContext) {
+			other := replica()
+			run(holder)
+			run(other)
+			Eventually(entries, patience).WithArguments(other, "ns").Should(HaveKey("k"))
+			recreate(ctx, map[string]string{"kvConfig.json.roster": "another's"})
+			Eventually(storedTable, patience).WithContext(ctx).Should(MatchJSON(old))
+			Expect(object.Data).To(HaveKeyWithValue("kvConfig.json.roster", "another's"))
+			Expect(entries(holder, "ns")).To(HaveKey("k"))
+			Expect(entries(other, "ns")).To(HaveKey("k"))
+		})
+
+		It("gets it back when only the key was removed, and the log says so", func(ctx SpecContext) {
+			delete(stored(ctx).Data, tableKey)
+			Expect(admin.Update(ctx, object)).To(Succeed())
+			Eventually(run(holder), patience).Should(gbytes.Say("Put the key-value config back"))
+			Expect(storedTable(ctx)).To(MatchJSON(old))
+		})
+
+		It("keeps the old entries through a write in that moment", func(ctx SpecContext) {
+			recreate(ctx, nil)
+			Expect(holder.Put(ctx, "ns", "new", "v")).To(Succeed())
+			Expect(storedTable(ctx)).To(MatchJSON(tableOf(`"ns":{"k":"v","new":"v"}`)))
+		})
+
+		It("keeps them through a write to a replica that never saw them", func(ctx SpecContext) {
+			recreate(ctx, nil)
+			newcomer := replica()
+			newcomer.custody.headStart = patience
+			written := make(chan error, 1)
+			go func() { written <- newcomer.Put(ctx, "ns", "new", "v") }()
+			Consistently(written).ShouldNot(Receive())
+			run(holder)
+			Eventually(written, patience).Should(Receive(Succeed()))
+			Expect(storedTable(ctx)).To(MatchJSON(tableOf(`"ns":{"k":"v","new":"v"}`)))
+		})
+
+		It("takes a write once the head start has passed with nothing put back", func(ctx SpecContext) {
+			recreate(ctx, nil)
+			newcomer := replica()
+			newcomer.custody.headStart = 100 * time.Millisecond
+			Expect(newcomer.Put(ctx, "ns", "new", "v")).To(Succeed())
+			Expect(storedTable(ctx)).To(MatchJSON(tableOf(`"ns":{"new":"v"}`)))
+		})
+
+		DescribeTable("keeps what it is given on purpose", func(ctx SpecContext, text string, want OmegaMatcher) {
+			recreate(ctx, map[string]string{tableKey: text})
+			run(holder)
+			Eventually(entries, patience).WithArguments(holder, "ns").Should(want)
+			Expect(storedTable(ctx)).To(Equal(text))
+		},
+			Entry("a backup", tableOf(`"ns":{"restored":"v"}`), Equal(map[string]string{"restored": "v"})),
+			Entry("an empty table", tableOf(""), BeEmpty()),
+			Entry("an empty text", "", BeEmpty()),
+		)
+
+		It("gets nothing from a mount, which may be of any age", func(ctx SpecContext) {
+			Expect(os.WriteFile(mounted, []byte(tableOf(`"ns":{"stale":"v"}`)), 0o600)).To(Succeed())
+			recreate(ctx, nil)
+			starter := replica()
+			run(starter)
+			Eventually(entries, patience).WithArguments(starter, "ns").Should(BeEmpty())
+			Expect(stored(ctx).Data).NotTo(HaveKey(tableKey))
+			run(holder)
+			Eventually(entries, patience).WithArguments(starter, "ns").Should(Equal(map[string]string{"k": "v"}))
+		})
+
+		// returning holds the old table, and has missed a write to it.
+		returning := func(ctx context.Context, headStart time.Duration) *Table {
+			network := &link{}
+			table := replicaOver(network)
+			table.custody.headStart = headStart
+			log := run(table)
+			Eventually(entries, patience).WithArguments(table, "ns").Should(HaveKey("k"))
+			network.setDown(true)
+			Eventually(log, patience).Should(gbytes.Say("Cannot follow"))
+			Expect(holder.Put(ctx, "ns", "k", "newer")).To(Succeed())
+			recreate(ctx, nil)
+			network.setDown(false)
+			return table
+		}
+
+		It("gets it from a replica that kept up, before one that was cut off", func(ctx SpecContext) {
+			table := returning(ctx, patience)
+			Consistently(storedTable, retryPause+500*time.Millisecond, 100*time.Millisecond).WithContext(ctx).Should(BeEmpty())
+			Expect(entries(table, "ns")).To(HaveKeyWithValue("k", "v"))
+			run(holder)
+			Eventually(entries, patience).WithArguments(table, "ns").Should(HaveKeyWithValue("k", "newer"))
+		})
+
+		It("gets it from one that was cut off, if no other has it", func(ctx SpecContext) {
+			returning(ctx, 100*time.Millisecond)
+			Eventually(storedTable, patience).WithContext(ctx).Should(MatchJSON(old))
+		})
 	})
 
 	It("catches up after an outage, and stores the marker that it could not", func(ctx SpecContext) {

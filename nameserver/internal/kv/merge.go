@@ -80,7 +80,7 @@ func (t *Table) storeMerged(ctx context.Context, held, next *snapshot, won []Wri
 	if err := t.storeStamps(ctx, held.history, won); err != nil {
 		return err
 	}
-	if next.stored, err = t.storeTable(ctx, text); err != nil {
+	if next.stored, err = t.storeTable(ctx, held.stored, text); err != nil {
 		return err
 	}
 	if err := t.storeStamps(ctx, next.history, nil); err != nil {

@@ -48,6 +48,7 @@ type Table struct {
 
 	storeLock  chan struct{} // Held across each use of the store, so that snapshots are published in its order.
 	current    atomic.Pointer[snapshot]
+	custody    custody
 	hadBrokers atomic.Bool // what is stored
 	sawBrokers atomic.Bool // what should be
 }
@@ -63,7 +64,7 @@ type snapshot struct {
 func Open(place Place, options Options) (*Table, error) {
 	t := &Table{
 		place: place, maxBytes: options.MaxBytes, changed: options.Changed,
-		log: options.Log, logPeriod: logPeriod, storeLock: make(chan struct{}, 1),
+		log: options.Log, logPeriod: logPeriod, storeLock: make(chan struct{}, 1), custody: custody{headStart: headStart},
 	}
 	stored, err := place.table.Boot()
 	if err == nil {
@@ -77,6 +78,8 @@ func Open(place Place, options Options) (*Table, error) {
 	if options.Clock != nil && place.stamps != nil {
 		t.clock = options.Clock
 		t.openStamps()
+	} else if place.stamps != nil {
+		_, _ = place.stamps.Boot() // Clears what a run with peers may have left.
 	}
 	return t, nil
 }
@@ -108,10 +111,10 @@ func (t *Table) write(ctx context.Context, w Write) error {
 		if t.clock != nil {
 			return t.stampAndMerge(ctx, w)
 		}
-		if err := t.refresh(ctx); err != nil {
+		held, err := t.readForWrite(ctx)
+		if err != nil {
 			return err
 		}
-		held := t.current.Load()
 		next := held.namespaces.with(w.Namespace, w.Key, w.Value)
 		if w.Deleted {
 			next = held.namespaces.without(w.Namespace, w.Key)
@@ -119,16 +122,30 @@ func (t *Table) write(ctx context.Context, w Write) error {
 		if next.equal(held.namespaces) {
 			return nil
 		}
-		text := next.encode()
-		if err := t.checkSize(text, w.Deleted); err != nil {
-			return err
-		}
-		stored, err := t.storeTable(ctx, text)
-		if err == nil {
-			t.current.Store(&snapshot{stored: stored, namespaces: next})
-		}
-		return err
+		return t.overwrite(ctx, held.stored, next, w.Deleted)
 	})
+}
+
+// readForWrite waits before it starts a ConfigMap's table afresh, which would make the others drop the one that they hold.
+func (t *Table) readForWrite(ctx context.Context) (*snapshot, error) {
+	if err := t.refresh(ctx); err != nil {
+		return nil, err
+	}
+	return t.current.Load(), t.letOthersGoFirst()
+}
+
+// overwrite stores and serves a table that does not merge.
+func (t *Table) overwrite(ctx context.Context, old store.Content, next namespaces, onlyDeletes bool) error {
+	text := next.encode()
+	if err := t.checkSize(text, onlyDeletes); err != nil {
+		return err
+	}
+	stored, err := t.storeTable(ctx, old, text)
+	if err != nil {
+		return err
+	}
+	t.current.Store(&snapshot{stored: stored, namespaces: next})
+	return t.accept(stored)
 }
 
 // checkSize lets a table that is over maxKVBytes shrink. A deletion always may, even if it is then spelled at more length.
@@ -142,8 +159,8 @@ func (t *Table) checkSize(text string, onlyDeletes bool) error {
 	return nil
 }
 
-func (t *Table) storeTable(ctx context.Context, text string) (store.Content, error) {
-	stored, err := t.place.table.Swap(ctx, t.current.Load().stored, text)
+func (t *Table) storeTable(ctx context.Context, old store.Content, text string) (store.Content, error) {
+	stored, err := t.place.table.Swap(ctx, old, text)
 	if err != nil {
 		return stored, fmt.Errorf("storing the key-value config: %w", err)
 	}
@@ -173,14 +190,6 @@ func (t *Table) withStore(ctx context.Context, use func(context.Context) error) 
 		}
 		time.Sleep(rand.N(conflictPause))
 	}
-}
-
-func (t *Table) refresh(ctx context.Context) error {
-	stored, err := t.place.table.Read(ctx, t.current.Load().stored)
-	if err != nil {
-		return err
-	}
-	return t.publish(stored)
 }
 
 // publish serves what was read from the store.
@@ -223,21 +232,27 @@ func (t *Table) Run(ctx context.Context) {
 // follow reads the store afresh at each change: an event's own content may be older than this replica's last write.
 func (t *Table) follow(ctx context.Context) {
 	failing := false
+	var refreshErr error
 	refresh := func() error {
-		err := t.withStore(ctx, func(ctx context.Context) error {
+		refreshErr = t.withStore(ctx, func(ctx context.Context) error {
 			if _, err := t.readFlag(ctx); err != nil {
 				return err
 			}
 			return t.refresh(ctx)
 		})
-		if err == nil && failing {
+		if refreshErr == nil && failing {
 			failing = false
 			t.log.Info("Following the key-value store again")
 		}
-		return err
+		return refreshErr
 	}
 	for {
-		if err := t.place.table.Watch(ctx, refresh); err != nil && ctx.Err() == nil && !failing {
+		refreshErr = nil
+		err := t.place.table.Watch(ctx, refresh)
+		if err != nil && refreshErr == nil { // A deletion fails the refresh, and not the watch.
+			t.custody.cutOff.Store(true)
+		}
+		if err != nil && ctx.Err() == nil && !failing {
 			failing = true
 			t.log.Error(err, "Cannot follow the key-value store; serving the last table read")
 		}
