@@ -30,8 +30,10 @@ func (p *pass) readRollout(ctx context.Context) error {
 
 // applyFoundations applies what every NameServer has and its pods rely on.
 func (p *pass) applyFoundations(ctx context.Context) error {
+	if err := p.applyKV(ctx); err != nil {
+		return err
+	}
 	return p.apply(ctx,
-		p.build.KV(),
 		p.build.ServiceAccount(),
 		p.build.Role(),
 		p.build.RoleBinding(),

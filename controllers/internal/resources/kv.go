@@ -5,6 +5,9 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 )
 
+// KVTableKey is the key of the key-value config in its ConfigMap, which has other keys too.
+const KVTableKey = "kvConfig.json"
+
 // KV is the ConfigMap that the replicas keep the key-value config in. That is user data, so it has no owner reference.
 func (b Builder) KV() *corev1.ConfigMap {
 	return &corev1.ConfigMap{ObjectMeta: b.detachedMeta(KVName(b.server.Name))}
