@@ -11,6 +11,7 @@ import (
 	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver"
 	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/internal/request"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -31,6 +32,15 @@ var _ = Describe("The key-value config", func() {
 		wire := Dial(replica.Address)
 		Expect(wire.Call(PutKV("key", "value"))).To(BeAnswered(protocol.SystemError, replica.Config.KVConfigPath))
 		Expect(wire.Call(Request(protocol.GetKVList, "namespace", "space"))).To(BeAnswered(protocol.QueryNotFound, ""))
+	})
+
+	It("refuses an import that the command line would not have sent", func() {
+		const table = `{"configTable":{"space":{"key":"value"}}}`
+		replica := StartReplica(func(c *nameserver.Config) { c.KVConfigPath = File(table) })
+		wire := Dial(replica.Address)
+		Expect(wire.Call(Request(request.ImportKV, "mode", "replace"))).To(BeAnswered(protocol.SystemError, "it is empty"))
+		Expect(wire.Call(WithBody(Request(request.ImportKV), `{"configTable":{}}`))).To(BeAnswered(protocol.SystemError, "the field mode"))
+		Expect(wire.Call(Request(request.ExportKV))).To(HaveField("Body", MatchJSON(table)))
 	})
 
 	It("stops the start if its file is damaged", func() {

@@ -6,7 +6,13 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/protocol"
 )
+
+// standardStream stands for standard input or output in place of a file.
+const standardStream = "-"
 
 func kvCommand() *cobra.Command {
 	return group("kv", "Read and change the key-value config",
@@ -30,7 +36,23 @@ func kvCommand() *cobra.Command {
 			Short:   "Delete one value, on every listed server",
 			Example: "  nameserver kv delete ORDER_TOPIC_CONFIG orders",
 		}, deleteKV),
+		exportCommand(),
+		importCommand(),
 	)
+}
+
+// completingFiles is for a command whose argument is a file.
+func completingFiles(cmd *cobra.Command) *cobra.Command {
+	cmd.ValidArgsFunction = nil
+	return cmd
+}
+
+func newRequest(code protocol.Code) *protocol.Command {
+	return &protocol.Command{Code: code, Language: protocol.LanguageGo}
+}
+
+func unsupported(result client.Result) bool {
+	return result.Reply != nil && result.Reply.Code == protocol.NotSupported
 }
 
 func getKV(ctx context.Context, s *session, args []string) error {

@@ -33,10 +33,13 @@ type outcome struct {
 	Out, Err string
 }
 
-func run(args ...string) outcome {
+func run(args ...string) outcome { return runWithInput("", args...) }
+
+func runWithInput(input string, args ...string) outcome {
 	var out, errs strings.Builder
 	root := &cobra.Command{Use: "nameserver"}
 	root.AddCommand(cli.Commands()...)
+	root.SetIn(strings.NewReader(input))
 	root.SetOut(&out)
 	root.SetErr(&errs)
 	status := cli.Run(context.Background(), root, args)

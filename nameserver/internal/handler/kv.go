@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"namesrv.dev/operator/nameserver/internal/laxjson"
+	"namesrv.dev/operator/nameserver/internal/request"
 	"namesrv.dev/operator/nameserver/internal/transport"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -49,6 +51,27 @@ func (h *Handler) listKV(c call) error {
 		transport.Fail(c.reply, protocol.QueryNotFound, "No config item, Namespace: "+namespace)
 	}
 	return f.err
+}
+
+func (h *Handler) exportKV(c call) error {
+	backup, inDoubt := h.KV.Export()
+	c.reply.Body = backup.Encode()
+	if inDoubt {
+		c.reply.Remark = "this replica cannot follow its ConfigMap, so its table may be out of date"
+	}
+	return nil
+}
+
+func (h *Handler) importKV(c call) (err error) {
+	entries := 0
+	switch mode := c.request.Fields.Get(request.ImportMode); mode {
+	case request.ImportMerge, request.ImportReplace:
+		entries, err = h.KV.Import(c.ctx, c.request.Body, mode == request.ImportReplace)
+	default:
+		err = fmt.Errorf("the field %s is %.40q, and not %s or %s", request.ImportMode, mode, request.ImportMerge, request.ImportReplace)
+	}
+	c.request.Fields.Set("entries", strconv.Itoa(entries)) // for the audit line
+	return err
 }
 
 // kvKey takes whatever a Java server may have stored: only the table's size is limited.

@@ -31,6 +31,8 @@ var methods = map[protocol.Code]func(*Handler, call) error{
 	protocol.GetKVList:      (*Handler).listKV,
 	protocol.PutKVConfig:    (*Handler).putKV,
 	protocol.DeleteKVConfig: (*Handler).deleteKV,
+	request.ExportKV:        (*Handler).exportKV,
+	request.ImportKV:        (*Handler).importKV,
 
 	protocol.GetConfig:    (*Handler).getConfig,
 	protocol.UpdateConfig: (*Handler).updateConfig,

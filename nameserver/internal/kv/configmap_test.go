@@ -3,6 +3,7 @@ package kv
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -159,6 +160,36 @@ var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 		Expect(admin.Delete(ctx, object)).To(Succeed())
 		Expect(table.Put(ctx, "ns", "k", "new")).To(MatchError(ContainSubstring("not found")))
 		Expect(entries(table, "ns")).To(Equal(map[string]string{"k": "v"}))
+	})
+
+	It("takes thousands of entries at once, beside another replica's", func(ctx SpecContext) {
+		backup := Backup{"many": {}}
+		for i := range 5000 {
+			backup["many"][fmt.Sprint("topic-", i)] = "broker-a:4;broker-b:4"
+		}
+		table := replica()
+		Expect(replica().Put(ctx, "ns", "k", "v")).To(Succeed())
+		Expect(table.Import(ctx, backup.Encode(), false)).To(Equal(5000))
+		backup["ns"] = map[string]string{"k": "v"}
+		Expect(stored(ctx).Data[tableKey]).To(BeEquivalentTo(backup.Encode()))
+	})
+
+	It("is exported with a doubt while it is damaged, and is mended by an import that replaces it", func(ctx SpecContext) {
+		table := replica()
+		inDoubt := func() bool { _, inDoubt := table.Export(); return inDoubt }
+		run(table)
+		Expect(table.Put(ctx, "ns", "k", "v")).To(Succeed())
+		Eventually(inDoubt, patience).Should(BeFalse())
+		stored(ctx).Data[tableKey] = "{oops"
+		Expect(admin.Update(ctx, object)).To(Succeed())
+		Eventually(inDoubt, patience).Should(BeTrue())
+
+		backup, _ := table.Export()
+		_, err := table.Import(ctx, backup.Encode(), false)
+		Expect(err).To(MatchError(ContainSubstring("damaged")))
+		Expect(table.Import(ctx, backup.Encode(), true)).To(Equal(1))
+		Expect(stored(ctx).Data[tableKey]).To(MatchJSON(tableOf(`"ns":{"k":"v"}`)))
+		Eventually(inDoubt, patience).Should(BeFalse())
 	})
 
 	Context("that has lost the table", func() {

@@ -49,6 +49,7 @@ type Table struct {
 	storeLock  chan struct{} // Held across each use of the store, so that snapshots are published in its order.
 	current    atomic.Pointer[snapshot]
 	custody    custody
+	following  atomic.Bool
 	hadBrokers atomic.Bool // what is stored
 	sawBrokers atomic.Bool // what should be
 }
@@ -240,6 +241,7 @@ func (t *Table) follow(ctx context.Context) {
 			}
 			return t.refresh(ctx)
 		})
+		t.following.Store(refreshErr == nil)
 		if refreshErr == nil && failing {
 			failing = false
 			t.log.Info("Following the key-value store again")
@@ -251,6 +253,7 @@ func (t *Table) follow(ctx context.Context) {
 		err := t.place.table.Watch(ctx, refresh)
 		if err != nil && refreshErr == nil { // A deletion fails the refresh, and not the watch.
 			t.custody.cutOff.Store(true)
+			t.following.Store(false)
 		}
 		if err != nil && ctx.Err() == nil && !failing {
 			failing = true

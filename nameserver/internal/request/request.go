@@ -53,6 +53,9 @@ var rules = map[protocol.Code]Rule{
 	protocol.PutKVConfig:    {Kind: "put_kv", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"namespace", "key"}},
 	protocol.DeleteKVConfig: {Kind: "delete_kv", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"namespace", "key"}},
 
+	ExportKV: {Kind: "list_kv", Senders: Anyone, Bulky: true},
+	ImportKV: {Kind: "import_kv", Senders: Admins, ToEveryReplica: true, Waits: true, LargeBody: true, Audited: []string{ImportMode, "entries"}},
+
 	protocol.GetConfig:    {Kind: "get_config", Senders: Anyone},
 	protocol.UpdateConfig: {Kind: "update_config", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"changes"}},
 }

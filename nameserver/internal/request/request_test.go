@@ -35,7 +35,7 @@ var _ = Describe("The table", func() {
 				codes = append(codes, code)
 			}
 		}
-		Expect(codes).To(ConsistOf([]protocol.Code{100, 102, 103, 104, 205, 216, 217, 318, 322, 327, 904}))
+		Expect(codes).To(ConsistOf([]protocol.Code{100, 102, 103, 104, 205, 216, 217, 318, 322, 327, 904, 29101}))
 	})
 
 	It("needs a signature for every write", func() {
