@@ -2,12 +2,27 @@ package e2e_test
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"golang.org/x/sync/errgroup"
 )
+
+const storedTable = `jsonpath={.data.kvConfig\.json}`
+
+// runDocumented runs, in dir, the shell block under a heading of the page on backups.
+func (s site) runDocumented(dir, heading string) {
+	GinkgoHelper()
+	page, err := os.ReadFile(root + "docs/backup.md")
+	Expect(err).NotTo(HaveOccurred())
+	block := regexp.MustCompile("(?s)# " + heading + "\n[^#]*?```sh\n(.*?)```").FindSubmatch(page)
+	Expect(block).NotTo(BeNil(), "no commands under %q", heading)
+	const setting = `cd "$1"; context=$2 namespace=$3; kubectl() { command kubectl --context "$context" --namespace "$namespace" "$@"; }; `
+	must(try("", "bash", "-euo", "pipefail", "-c", setting+string(block[1]), "bash", dir, kubeContext, s.namespace))
+}
 
 var _ = Describe("The key-value config", Ordered, func() {
 	s := siteNamed("kv")
@@ -48,6 +63,30 @@ var _ = Describe("The key-value config", Ordered, func() {
 	It("survives the loss of all pods", func() {
 		s.forceDelete(threeReplicas...)
 		expectAllKeysAt(threeReplicas...)
+	})
+
+	It("survives the deletion of its ConfigMap, with a warning", func() {
+		before := s.kubectl("get", "configmap/demo-kv", "-o", storedTable)
+		s.kubectl("delete", "configmap/demo-kv")
+		Eventually(s.try).WithArguments("", "get", "configmap/demo-kv", "-o", storedTable).Should(MatchJSON(before))
+		expectAllKeysAt(threeReplicas...)
+		Eventually(s.try).WithArguments("", "get", "events", "--field-selector", "involvedObject.kind=NameServer").Should(And(
+			MatchRegexp(`Warning +KVConfigDeleted`), MatchRegexp(`Normal +KVConfigRestored`)))
+	})
+
+	It("is backed up, emptied and restored by the commands in the docs", func() {
+		s.awaitReady()
+		dir := GinkgoT().TempDir()
+		s.runDocumented(dir, "Back up")
+		for _, restore := range []string{"Restore", "Restore with no replica running"} {
+			s.runDocumented(dir, "Empty it on purpose")
+			for _, replica := range threeReplicas {
+				Eventually(s.cli).WithArguments(replica, "kv", "export").Should(MatchJSON(`{"configTable":{}}`), replica)
+			}
+			s.runDocumented(dir, restore)
+			expectAllKeysAt(threeReplicas...)
+		}
+		Expect(s.kubectl("get", "configmap/demo-kv", "-o", "jsonpath={.metadata.annotations}")).To(ContainSubstring(s.namespace + "/demo"))
 	})
 
 	It("survives deleting and re-creating the resource", func() {
