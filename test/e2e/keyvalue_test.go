@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -67,8 +68,9 @@ var _ = Describe("The key-value config", Ordered, func() {
 
 	It("survives the deletion of its ConfigMap, with a warning", func() {
 		before := s.kubectl("get", "configmap/demo-kv", "-o", storedTable)
+		Expect(before).To(ContainSubstring("value-of-"))
 		s.kubectl("delete", "configmap/demo-kv")
-		Eventually(s.try).WithArguments("", "get", "configmap/demo-kv", "-o", storedTable).Should(MatchJSON(before))
+		Eventually(s.try, time.Minute).WithArguments("", "get", "configmap/demo-kv", "-o", storedTable).Should(Equal(before))
 		expectAllKeysAt(threeReplicas...)
 		Eventually(s.try).WithArguments("", "get", "events", "--field-selector", "involvedObject.kind=NameServer").Should(And(
 			MatchRegexp(`Warning +KVConfigDeleted`), MatchRegexp(`Normal +KVConfigRestored`)))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,15 @@ func (l *link) setDown(down bool) {
 	for _, conn := range l.conns {
 		conn.Close()
 	}
+}
+
+type stalledWatches struct{ next http.RoundTripper }
+
+func (s stalledWatches) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Query().Has("watch") {
+		<-request.Context().Done()
+	}
+	return s.next.RoundTrip(request)
 }
 
 var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
@@ -250,6 +260,19 @@ var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 			newcomer.custody.headStart = 100 * time.Millisecond
 			Expect(newcomer.Put(ctx, "ns", "new", "v")).To(Succeed())
 			Expect(storedTable(ctx)).To(MatchJSON(tableOf(`"ns":{"new":"v"}`)))
+		})
+
+		It("gets it from a replica that has just started, though the API server is slow to begin a watch", func(ctx SpecContext) {
+			access := rest.CopyConfig(pod)
+			access.Wrap(func(next http.RoundTripper) http.RoundTripper { return stalledWatches{next} })
+			place, err := inConfigMap(access, "default/x-kv", mounted)
+			Expect(err).NotTo(HaveOccurred())
+			starter := mustOpen(place, roomy)
+			run(starter)
+			Eventually(entries, patience).WithArguments(starter, "ns").Should(HaveKey("k"))
+			recreate(ctx, nil)
+			Expect(starter.Put(ctx, "ns", "new", "v")).To(Succeed())
+			Expect(storedTable(ctx)).To(MatchJSON(tableOf(`"ns":{"k":"v","new":"v"}`)))
 		})
 
 		DescribeTable("keeps what it is given on purpose", func(ctx SpecContext, text string, want OmegaMatcher) {

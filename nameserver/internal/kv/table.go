@@ -249,6 +249,8 @@ func (t *Table) follow(ctx context.Context) {
 		return refreshErr
 	}
 	for {
+		// A watch can take seconds to begin, and until the first read nothing could be put back. The watch reports failures.
+		_ = refresh()
 		refreshErr = nil
 		err := t.place.table.Watch(ctx, refresh)
 		if err != nil && refreshErr == nil { // A deletion fails the refresh, and not the watch.
