@@ -18,16 +18,15 @@ import (
 
 func tableOf(namespaces string) string { return `{"configTable":{` + namespaces + `}}` }
 
-func holding(namespaces string) testbed.Setting {
-	return func(config *nameserver.Config) { config.KVConfigPath = testbed.File(tableOf(namespaces)) }
-}
+const held = `"a":{"k":"old","stays":"<v>"},"emptied":{},"项目":{"":"\n"}`
+
+func holding(config *nameserver.Config) { config.KVConfigPath = testbed.File(tableOf(held)) }
 
 var _ = Describe("A backup of the key-value config", func() {
-	const held = `"a":{"k":"old","stays":"<v>"},"emptied":{},"项目":{"":"\n"}`
 	var a, b *testbed.Replica
 	succeed := HaveField("Status", 0)
 	BeforeEach(func() {
-		a, b = testbed.StartReplica(holding(held)), testbed.StartReplica(holding(held))
+		a, b = testbed.StartReplica(holding), testbed.StartReplica(holding)
 		GinkgoT().Setenv("NAMESRV_ADDR", a.Address+";"+b.Address)
 	})
 
@@ -88,7 +87,7 @@ var _ = Describe("A backup of the key-value config", func() {
 	})
 
 	It("reaches the peers of the one server that took it, and outlasts their restart", func() {
-		set := testbed.StartSet(2, holding(held))
+		set := testbed.StartSet(2, holding)
 		all, backup := strings.Join(testbed.Addresses(set), ";"), tableOf(`"a":{"k":"new"},"b":{}`)
 		Expect(runWithInput(backup, "kv", "import", "--replace", "-", "-n", set[0].Address)).To(succeed)
 		Eventually(run).WithArguments("kv", "export", "-n", all).Should(printJSON(backup))
@@ -119,6 +118,7 @@ var _ = Describe("A backup of the key-value config", func() {
 		Entry("cut off", `{"configTable":{"a":{"k":`, "unexpected end"),
 		Entry("mistyped", "{\"configTable\":{\n\"a\":{},\n}}", "line 3"),
 		Entry("another program's", `{"topicConfigTable":{}}`, "topicConfigTable"),
+		Entry("one namespace only", tableOf(`"k":"v"`), `not of the form {"configTable"`),
 		Entry("two tables", tableOf("")+tableOf(""), "after top-level value"),
 		Entry("GBK", tableOf("\"\xc3\xfb\":{}"), "not UTF-8"),
 		Entry("holding a number", tableOf(`"a":{"k":4}`), `key "k" in namespace "a" is not a string`),
@@ -128,7 +128,7 @@ var _ = Describe("A backup of the key-value config", func() {
 	)
 
 	It("is taken whole or not at all, up to maxKVBytes", func() {
-		small := testbed.StartReplica(holding(held), func(config *nameserver.Config) { config.MaxKVBytes = 100 }).Address
+		small := testbed.StartReplica(holding, func(config *nameserver.Config) { config.MaxKVBytes = 100 }).Address
 		for _, size := range []int{50, 5000} {
 			tooLarge := tableOf(`"a":{"k":"new","large":"` + strings.Repeat("v", size) + `"}`)
 			Expect(runWithInput(tooLarge, "kv", "import", "-", "-n", small)).To(And(exitWith(2, "failed"), HaveField("Out", ContainSubstring("maxKVBytes"))))

@@ -34,7 +34,7 @@ func ParseBackup(text []byte) (Backup, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf(`it is not of the form {"configTable":{"NAMESPACE":{"KEY":"VALUE"}}}: %w`, err)
+		return nil, errors.New(`it is not of the form {"configTable":{"NAMESPACE":{"KEY":"VALUE"}}}`)
 	case len(objections) > 0:
 		return nil, objections[0]
 	case file.ConfigTable == nil:
