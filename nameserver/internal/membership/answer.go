@@ -40,7 +40,7 @@ func (r *Replica) Questions() (questions []Listing) {
 	}
 	if r.isCallingRoll(now) {
 		for key, e := range r.rollCall.expected {
-			if c := r.claims[key]; !e.found && (c == nil || !c.routed && c.end != Unregistered) {
+			if c := r.claims[key]; !e.found && !r.hasJustUnregistered(e, now) && (c == nil || !c.routed) {
 				questions = append(questions, e.Listing)
 			}
 		}

@@ -3,6 +3,7 @@ package membership
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -35,6 +36,7 @@ func (r *Replica) coldness(now time.Time) *Coldness {
 	for _, l := range r.awaited(now) {
 		cold.Awaited = append(cold.Awaited, fmt.Sprintf("%s/%d", l.Name, l.ID))
 	}
+	cold.Awaited = slices.Compact(cold.Awaited) // a broker that has just moved is listed twice
 	if r.isReachable(now) {
 		cold.Until = later(epoch.since, r.touch.reachableSince).Add(r.options.Grace)
 	}

@@ -79,7 +79,7 @@ func (r *Replica) awaited(now time.Time) (listings []Listing) {
 		if !e.found && r.hasRegistered(e, now) {
 			e.found = true
 		}
-		if !e.found && !e.gone && !e.Deposed && !r.isReplacedByAnswer(e) {
+		if !e.found && !e.gone && !e.Deposed && !r.isReplacedByAnswer(e) && !r.hasJustUnregistered(e, now) {
 			listings = append(listings, e.Listing)
 		}
 	}
@@ -87,14 +87,14 @@ func (r *Replica) awaited(now time.Time) (listings []Listing) {
 	return listings
 }
 
-// successorOf returns the claim that stands for a listed broker: itself at any address, or a master elected since.
-// A member that has merely swapped ids with it says nothing of where it is.
+// successorOf returns the claim that stands for a listed broker: itself at any address. A member that has taken its id
+// says nothing of where it is, unless that answers as an elected master: the old one was asked first, in vain.
 func (r *Replica) successorOf(e *expected) *claim {
 	c := r.groups[e.Name].withID(e.ID)
 	if c == nil || c.Version.StateVersion < e.StateVersion {
 		return nil
 	}
-	isElected := e.ID == protocol.MasterID && c.Version.StateVersion > e.StateVersion
+	isElected := c.answered && e.ID == protocol.MasterID && c.Version.StateVersion > e.StateVersion
 	if other := r.rollCall.expected[c.key()]; other != nil && other.ID != e.ID && !isElected {
 		return nil
 	}
@@ -104,6 +104,12 @@ func (r *Replica) successorOf(e *expected) *claim {
 func (r *Replica) isReplacedByAnswer(e *expected) bool {
 	c := r.successorOf(e)
 	return c != nil && c.answered
+}
+
+// hasJustUnregistered keeps a broker that is shutting down from being asked back. Older news may be a stale peer's.
+func (r *Replica) hasJustUnregistered(e *expected, now time.Time) bool {
+	c := r.claims[e.key()]
+	return c != nil && c.end == Unregistered && now.Sub(c.HeldAt) <= r.options.Grace
 }
 
 // hasRegistered waits for the group's topics to stop growing, since a registration may come in parts.

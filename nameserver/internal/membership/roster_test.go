@@ -147,6 +147,19 @@ var _ = Describe("A replica that starts with a roster and no whole peer", func()
 		Expect(f.topicNames()).To(ConsistOf("T", "U"))
 	})
 
+	It("waits for a demoted master that cannot be asked, though its successor has registered", func() {
+		f := s.restart(listed(a), listed(registration("a", 1, "s:1")))
+		s.register(elected(registration("a", 0, "s:1", "T", "U"), 1), f)
+		s.wait(5 * time.Second)
+		Expect(f.Coldness()).To(HaveField("Awaited", ConsistOf("a/0")))
+	})
+
+	It("does not wait for a master that hangs, once the slave answers that it has been elected", func() {
+		f := s.restart(listed(a), listed(registration("a", 1, "s:1")))
+		f.answer(elected(registration("a", 0, "s:1", "T", "U"), 1))
+		Expect(f.IsCold()).To(BeFalse())
+	})
+
 	It("prefers a broker that has registered to one that answers at its old address", func() {
 		f := s.restart(listed(a))
 		s.register(registration("a", 0, "moved:1", "T", "V"), f)
@@ -157,12 +170,13 @@ var _ = Describe("A replica that starts with a roster and no whole peer", func()
 		Expect(f.topicNames()).To(ConsistOf("T", "V"))
 	})
 
-	It("stops asking a broker once it has registered, and does not ask it back once it has unregistered", func() {
+	It("stops asking a broker once it has registered, and neither asks nor waits for it once it has unregistered", func() {
 		f := s.restart(listed(a), listed(b))
 		s.register(a, f)
 		Expect(f.Questions()).To(ConsistOf(listed(b)))
 		f.Unregister(a.Conn, "a", "m:1")
 		Expect(f.Questions()).To(ConsistOf(listed(b)))
+		Expect(f.Coldness().Awaited).To(ConsistOf("b/0"))
 	})
 
 	It("follows a broker's topics, but keeps an admin's wipe", func() {

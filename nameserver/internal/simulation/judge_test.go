@@ -101,7 +101,8 @@ func (j *judge) watch() {
 func (j *judge) judgeSilence(n *node, v *view) {
 	isWhole := func(peer *node) bool {
 		warmSince := j.views[peer].warmSince
-		return peer.answers() && !warmSince.IsZero() && j.since(warmSince) > catchUpTime && j.hearsAll(peer) && j.since(j.lastBlindWait) > 2*grace
+		restsOnRoster := j.asks && j.since(peer.started) <= 2*grace+catchUpTime
+		return peer.answers() && !restsOnRoster && !warmSince.IsZero() && j.since(warmSince) > catchUpTime && j.hearsAll(peer) && j.since(j.lastBlindWait) > 2*grace
 	}
 	switch {
 	case slices.ContainsFunc(j.nodes, func(peer *node) bool { return j.polls(n, peer, catchUpTime) && isWhole(peer) }):

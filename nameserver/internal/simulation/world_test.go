@@ -118,6 +118,11 @@ func (w *world) advance() {
 	for _, p := range w.brokers {
 		w.runBroker(p)
 	}
+	for _, n := range w.nodes {
+		if n.runs() && w.asks {
+			w.askBrokers(n)
+		}
+	}
 	for range 2 {
 		for _, i := range w.random.Perm(len(w.nodes)) {
 			if n := w.nodes[i]; n.runs() {
@@ -137,7 +142,6 @@ func (w *world) advance() {
 			w.tick(n)
 		}
 		if n.runs() && w.asks {
-			w.askBrokers(n)
 			w.keepRoster(n)
 		}
 		if n.deaf || len(n.cutFrom) > 0 {
