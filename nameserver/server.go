@@ -16,6 +16,7 @@ import (
 	"github.com/go-logr/logr"
 
 	"namesrv.dev/operator/nameserver/client"
+	"namesrv.dev/operator/nameserver/internal/atomicfile"
 	"namesrv.dev/operator/nameserver/internal/auth"
 	"namesrv.dev/operator/nameserver/internal/certs"
 	"namesrv.dev/operator/nameserver/internal/config"
@@ -107,16 +108,16 @@ func (s *Server) openFiles() (err error) {
 	if s.guard, err = auth.New(s.config, s.log); err != nil {
 		return err
 	}
+	if s.config.ConfigStorePath != "" {
+		atomicfile.RemoveLeftovers(s.config.ConfigStorePath)
+	}
 	place, rosterPlace := kv.InFile(s.config.KVConfigPath), roster.InFile(s.config.KVConfigPath)
 	if s.config.KVConfigMap != "" {
-		if place, err = kv.InConfigMap(s.config.KVConfigMap, s.config.KVConfigPath); err != nil {
-			return err
-		}
 		configMap, err := store.InCluster(s.config.KVConfigMap)
 		if err != nil {
-			return err
+			return fmt.Errorf("kvConfigMap %w", err)
 		}
-		rosterPlace = roster.InConfigMap(configMap, s.config.KVConfigPath)
+		place, rosterPlace = kv.InConfigMap(configMap, s.config.KVConfigPath), roster.InConfigMap(configMap, s.config.KVConfigPath)
 	}
 	options := kv.Options{MaxBytes: s.config.MaxKVBytes, Log: s.log}
 	if s.hasPeers() {

@@ -14,10 +14,10 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-// maxPlainBodyBytes bounds the bodies that are no registration, which decode to many times their size.
+// maxPlainBodyBytes bounds the bodies that are no registration or import, which decode to many times their size.
 const maxPlainBodyBytes = 256 << 10
 
-var errBodyTooLarge = fmt.Errorf("only a registration may have a body of over %d bytes", maxPlainBodyBytes)
+var errBodyTooLarge = fmt.Errorf("only a registration or an import may have a body of over %d bytes", maxPlainBodyBytes)
 
 // limits names the errors that count as refusals.
 var limits = map[transport.Reason]error{

@@ -21,6 +21,8 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"namesrv.dev/operator/nameserver/internal/store"
 )
 
 const patience = 30 * time.Second
@@ -74,8 +76,9 @@ var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 	replicaOver := func(network *link) *Table {
 		access := rest.CopyConfig(pod)
 		access.Dial = network.dial
-		place, err := inConfigMap(access, "default/x-kv", mounted)
+		configMap, err := store.NewConfigMap(access, "default/x-kv")
 		Expect(err).NotTo(HaveOccurred())
+		place := InConfigMap(configMap, mounted)
 		table := mustOpen(place, roomy)
 		table.custody.headStart = 0
 		return table
@@ -265,8 +268,9 @@ var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 		It("gets it from a replica that has just started, though the API server is slow to begin a watch", func(ctx SpecContext) {
 			access := rest.CopyConfig(pod)
 			access.Wrap(func(next http.RoundTripper) http.RoundTripper { return stalledWatches{next} })
-			place, err := inConfigMap(access, "default/x-kv", mounted)
+			configMap, err := store.NewConfigMap(access, "default/x-kv")
 			Expect(err).NotTo(HaveOccurred())
+			place := InConfigMap(configMap, mounted)
 			starter := mustOpen(place, roomy)
 			run(starter)
 			Eventually(entries, patience).WithArguments(starter, "ns").Should(HaveKey("k"))

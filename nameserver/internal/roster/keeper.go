@@ -112,6 +112,7 @@ func (k *Keeper) publish(ctx context.Context, listed brokers) {
 // watch has the roster checked whenever someone else may have written it.
 func (k *Keeper) watch(ctx context.Context) {
 	for ctx.Err() == nil {
+		k.saveSoon()                                 // a watch can take seconds to begin
 		_ = k.Place.roster.Watch(ctx, func() error { // the key-value config reports the same failure
 			k.saveSoon()
 			return nil

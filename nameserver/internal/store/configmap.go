@@ -40,7 +40,7 @@ type ConfigMap struct {
 func InCluster(namespacedName string) (*ConfigMap, error) {
 	cluster, err := rest.InClusterConfig()
 	if err != nil {
-		return nil, fmt.Errorf("it needs a pod with a service account token: %w", err)
+		return nil, fmt.Errorf("needs a pod with a service account token: %w", err)
 	}
 	return NewConfigMap(cluster, namespacedName)
 }
