@@ -19,7 +19,7 @@ func (s *Server) openRoster(place roster.Place) {
 }
 
 func (s *Server) hadBrokers() bool {
-	return s.kv.HadBrokers() || s.roster != nil && s.roster.HeldBrokers()
+	return s.kv.HadBrokers() || s.roster != nil && s.roster.MayHaveHadBrokers()
 }
 
 func (s *Server) askBrokers(ctx context.Context) {

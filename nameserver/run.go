@@ -23,6 +23,9 @@ func (s *Server) Run(ctx context.Context) error {
 		defer inBackground(ctx, every(membership.PulseInterval, s.replica.Pulse), every(membership.PulseInterval, s.replica.Tick))()
 		stopRoster = inBackground(ctx, s.roster.Run, s.askBrokers)
 		defer stopRoster()
+		if !s.hadBrokers() {
+			<-s.roster.Recalled() // which may show that this is no first install
+		}
 		s.exchange.Join(ctx)
 	}
 	if ctx.Err() != nil {

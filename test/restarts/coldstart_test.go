@@ -167,6 +167,12 @@ var _ = Describe("A set that starts from nothing", func() {
 		Entry("with a roster that is cut short", func(path string) { Rewrite(path, Content(path)[:20]) }, "the roster is damaged"),
 	)
 
+	It("does not take itself for a first install where it could have stored nothing", func() {
+		replicas := startSetOf(1, asking, func(c *nameserver.Config) { c.KVConfigPath = "/proc/nameserver/kvConfig.json" })
+		Expect(replicas[0].Get("/readyz")).To(HavePrefix("503 cold"))
+		Expect(replicas[0].Log("Cannot go by the roster", "cannot be written")()).To(HaveLen(1))
+	})
+
 	It("asks nobody beside a whole peer", func() {
 		replicas := startSet(asking)
 		a := replicas.enlist(Broker("a"))

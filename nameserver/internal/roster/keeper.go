@@ -43,7 +43,9 @@ type Keeper struct {
 	Options
 	stored, cached store.Content
 	bootErr        error
-	heldBrokers    bool
+
+	recalled          chan struct{}
+	mayHaveHadBrokers atomic.Bool
 
 	// listed is what this replica would have on the roster. It is nil while that may be only a part,
 	// which would pass for all of it.
@@ -53,19 +55,19 @@ type Keeper struct {
 
 // Open uses local files only. Whatever is wrong with them, it does not fail.
 func Open(options Options) *Keeper {
-	k := &Keeper{Options: options, wake: make(chan struct{}, 1)}
+	k := &Keeper{Options: options, recalled: make(chan struct{}), wake: make(chan struct{}, 1)}
 	k.stored, k.bootErr = k.Place.roster.Boot()
 	if k.Place.cache != nil {
 		k.cached, _ = k.Place.cache.Boot() // the roster does without
 	}
-	listed, err := decode(k.stored.Text)
-	cached, _ := decode(k.cached.Text)
-	k.heldBrokers = len(listed)+len(cached) > 0 || k.bootErr != nil || k.stored.Exists && err != nil
 	return k
 }
 
-// HeldBrokers reports whether, at the start, there was a roster that is not known to be empty.
-func (k *Keeper) HeldBrokers() bool { return k.heldBrokers }
+// Recalled is closed once Run has read the roster, which takes under a second.
+func (k *Keeper) Recalled() <-chan struct{} { return k.recalled }
+
+// MayHaveHadBrokers reports whether the roster that was recalled had brokers, or could not have shown it.
+func (k *Keeper) MayHaveHadBrokers() bool { return k.mayHaveHadBrokers.Load() }
 
 // Run gives the replica the roster, and then stores its changes until ctx ends.
 func (k *Keeper) Run(ctx context.Context) {

@@ -15,7 +15,12 @@ const recallTimeout = 700 * time.Millisecond
 
 // recall gives the replica what earlier runs have stored.
 func (k *Keeper) recall(ctx context.Context) (listed brokers, conclusive bool) {
+	defer close(k.recalled)
 	listed, err := k.load(ctx)
+	if errors.Is(err, errMissing) {
+		err = cmp.Or(k.bootErr, err)
+	}
+	k.mayHaveHadBrokers.Store(len(listed) > 0 || err != nil && !errors.Is(err, errMissing))
 	switch {
 	case err == nil:
 		k.Log.Info("Read the roster", "brokers", len(listed), "from", k.stored.Source)
@@ -45,13 +50,13 @@ func (k *Keeper) load(ctx context.Context) (brokers, error) {
 	switch {
 	case isDown && (damage == nil || cacheDamage == nil):
 		return listed, nil
+	case isDown:
+		return listed, damage
 	case err != nil:
 		return listed, err
-	case damage != nil:
-		return listed, cmp.Or(k.bootErr, damage)
 	}
 	if err := k.Place.roster.CheckWritable(ctx, k.stored); err != nil && !errors.Is(err, store.ErrUnavailable) {
 		return listed, fmt.Errorf("it cannot be written, and so may be out of date: %w", err)
 	}
-	return listed, nil
+	return listed, damage
 }

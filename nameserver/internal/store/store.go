@@ -21,7 +21,7 @@ type Document interface {
 	Read(ctx context.Context, held Content) (Content, error)
 	// Swap replaces old with text for good, or returns ErrConflict if old may no longer be what is stored.
 	Swap(ctx context.Context, old Content, text string) (Content, error)
-	// CheckWritable says why a document that exists could not be replaced. It changes nothing.
+	// CheckWritable says why Swap would be refused. It changes nothing.
 	CheckWritable(ctx context.Context, held Content) error
 	// Watch calls changed whenever someone else may have written this document, or another in its ConfigMap.
 	// The caller starts it again when it returns.

@@ -5,12 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
+	"os"
 	"path/filepath"
 	"syscall"
 )
 
-func (f file) CheckWritable(context.Context, Content) error {
+func (f file) CheckWritable(_ context.Context, held Content) error {
+	if !held.Exists {
+		return checkCreatable(f.path)
+	}
 	const write = 2
 	path, err := filepath.EvalSymlinks(f.path)
 	if err != nil {
@@ -22,6 +27,19 @@ func (f file) CheckWritable(context.Context, Content) error {
 		}
 	}
 	return nil
+}
+
+// checkCreatable tries the nearest directory that exists. Its permissions do not tell, least of all to root.
+func checkCreatable(path string) error {
+	dir := filepath.Dir(path)
+	for _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir = filepath.Dir(dir)
+	}
+	trial, err := os.CreateTemp(dir, filepath.Base(path)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
 func (k configMapKey) CheckWritable(ctx context.Context, held Content) error {
