@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -120,12 +119,12 @@ var _ = Describe("The status page", Ordered, ContinueOnFailure, func() {
 	It("says why a cold replica withholds routes, and draws none until it gives them", func() {
 		const name = "<img/src=x>"
 		replica := must(lab.Replicas(1, "--registrationPeriodSeconds=3"))[0]
-		// Both are hung to a replica that asks them, so it has to wait for them to register.
+		// Neither answers when it is asked, so the replica has to wait.
 		heard := client.Broker{Cluster: "shop", Name: "shop-a", Address: testbed.HungAddress()}
 		missing := client.Broker{Cluster: "shop", Name: name, Address: testbed.HungAddress()}
 		registrar := client.NewRegistrar(connect(replica), client.RegistrarOptions{Period: time.Hour})
 		must(registrar.Register(context.Background(), missing))
-		Eventually(filepath.Glob, patience).WithArguments(replica.KVFile() + ".[hr]*[sr]").ShouldNot(BeEmpty())
+		Eventually(os.ReadFile, patience).WithArguments(replica.KVFile() + ".roster").Should(ContainSubstring(missing.Address))
 		replica.Kill()
 		_ = registrar.Close(context.Background()) // There is nobody to tell.
 		Expect(replica.Start()).To(Succeed())
@@ -136,7 +135,8 @@ var _ = Describe("The status page", Ordered, ContinueOnFailure, func() {
 
 		register(heard, []string{"orders"}, replica)
 		browser.click("nav a")
-		Expect(browser.texts("#withholding")).To(ConsistOf(MatchRegexp(`^Withholding routes for at most \d+ s .* because it has started`)))
+		Expect(browser.texts("#withholding")).To(ConsistOf(
+			MatchRegexp(`^Withholding routes for at most \d+ s .* because it has started.* waits for "%s/0"`, name)))
 		Expect(browser.texts("#brokers tbody tr")).To(ContainElement(HavePrefix("shop-a master")))
 		Expect(browser.texts("#topics, img")).To(BeEmpty())
 

@@ -14,16 +14,16 @@ import (
 
 // view is everything that page.html shows.
 type view struct {
-	Host, Unready             string
-	Now                       time.Time
-	Brokers, Borrowed, Topics int
-	PeersInAgreement          int
-	Clusters                  []cluster
-	Withholding               *withholding // if set, there is no Search and no Route
-	Search                    search
-	Route                     *drawnRoute
-	Peers                     []peer.Status
-	Departures                []membership.Departed
+	Host, Unready                    string
+	Now                              time.Time
+	Brokers, Borrowed, Asked, Topics int
+	PeersInAgreement                 int
+	Clusters                         []cluster
+	Withholding                      *withholding // if set, there is no Search and no Route
+	Search                           search
+	Route                            *drawnRoute
+	Peers                            []peer.Status
+	Departures                       []membership.Departed
 }
 
 type cluster struct {
@@ -40,8 +40,11 @@ func (in Inputs) view(query, topic string) (view, error) {
 		Withholding: in.withholding(time.Now()), Peers: in.Peers(), Departures: in.Replica.RecentDepartures(),
 	}
 	for _, broker := range brokers {
-		if !broker.FirstHand {
+		switch broker.Origin {
+		case membership.Borrowed:
 			v.Borrowed++
+		case membership.Asked:
+			v.Asked++
 		}
 	}
 	for _, other := range v.Peers {

@@ -108,6 +108,12 @@ var _ = Describe("The HTTP handler", func() {
 			Expect(get("/readyz")).To(Equal("503 starting\n"))
 		})
 
+		It("tells a broker that it has asked from one that it borrows", func() {
+			broker := membership.Broker{Cluster: "C", Name: "b-a", Addr: "10.0.0.1:10911", Lease: time.Minute}
+			Expect(replica.TakeAnswer(&membership.Answer{Broker: broker, Topics: &route.TopicTable{}, Asked: started})).To(Succeed())
+			Expect(get("/")).To(And(ContainSubstring(">1 asked<"), ContainSubstring(">asked<"), Not(ContainSubstring("borrowed"))))
+		})
+
 		It("says why it is cold and for how long, and shows its brokers but no routes", func() {
 			register("b-a", "orders")
 			replica.Join()
