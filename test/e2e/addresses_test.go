@@ -23,8 +23,7 @@ var _ = Describe("Each value of the address list, unedited", Ordered, Label("slo
 
 	It("leads brokers to every replica: NAMESRV_DOMAIN by polling, NAMESRV_HEADLESS by DNS", func() {
 		s.startBroker(broker{name: "polling", prepare: polling, config: []string{"fetchNamesrvAddrByAddressServer=true"}})
-		s.startBroker(broker{name: "resolving", prepare: "unset NAMESRV_ADDR",
-			config: []string{"fetchNameSrvAddrByDnsLookup=true", "namesrvAddr=$NAMESRV_HEADLESS"}})
+		s.startBroker(headlessBroker("resolving"))
 		s.awaitBrokers(threeReplicas, firstHand("polling"), firstHand("resolving"))
 	})
 

@@ -68,6 +68,17 @@ func (s site) addressesVersion() string {
 	return s.kubectl("get", "configmap/demo-addresses", "-o", "jsonpath={.metadata.resourceVersion}")
 }
 
+// rosterVersion waits until broker-a is stored. It then changes with every write to the ConfigMap that has the roster.
+func (s site) rosterVersion() string {
+	GinkgoHelper()
+	var stored corev1.ConfigMap
+	Eventually(func() (map[string]string, error) {
+		err := s.get("demo-kv", &stored)
+		return stored.Data, err
+	}).Should(And(HaveKeyWithValue("kvConfig.json.roster", ContainSubstring("broker-a")), HaveKey("kvConfig.json.had-brokers")))
+	return stored.ResourceVersion
+}
+
 // replicaAddresses is the address list of so many replicas, whether or not they exist.
 func (s site) replicaAddresses(count int) string {
 	addresses := make([]string, count)
@@ -90,8 +101,19 @@ type knownBroker struct {
 func firstHand(name string) knownBroker { return knownBroker{name, true} }
 func borrowed(name string) knownBroker  { return knownBroker{name, false} }
 
+func (s site) httpGet(replica, path string) ([]byte, error) {
+	return clientset.CoreV1().Pods(s.namespace).ProxyGet("http", replica, "8080", path, nil).DoRaw(ctx)
+}
+
+func (s site) metricsOf(replica string) func() (string, error) {
+	return func() (string, error) {
+		page, err := s.httpGet(replica, "/metrics")
+		return string(page), err
+	}
+}
+
 func (s site) brokersAt(replica string) ([]knownBroker, error) {
-	body, err := clientset.CoreV1().Pods(s.namespace).ProxyGet("http", replica, "8080", "/v1/summary", nil).DoRaw(ctx)
+	body, err := s.httpGet(replica, "/v1/summary")
 	if err != nil {
 		return nil, err
 	}

@@ -62,6 +62,12 @@ type broker struct {
 	prepare string
 }
 
+// headlessBroker finds the pods by their own addresses, which it looks up every 120 s.
+func headlessBroker(name string) broker {
+	config := []string{"fetchNameSrvAddrByDnsLookup=true", "namesrvAddr=$NAMESRV_HEADLESS"}
+	return broker{name: name, prepare: "unset NAMESRV_ADDR", config: config}
+}
+
 func (s site) startBroker(b broker) {
 	GinkgoHelper()
 	config := fmt.Sprintf(ownBrokerConfig, b.name) + strings.Join(b.config, "\n")

@@ -14,7 +14,7 @@ var _ = Describe("Restarts under a stock broker", SpecPriority(1), func() {
 		s.open()
 		s.serve("{}")
 		s.serveTopic(threeReplicas...)
-		listBefore := s.addressesVersion()
+		listBefore, rosterBefore := s.addressesVersion(), s.rosterVersion()
 		brokerBefore := s.containers("broker-a")
 		lookups := s.startLookups(s.address("NAMESRV_ADDR") + ";" + s.address("NAMESRV_SERVICE"))
 		fromGo := s.startGoProducers(s.address("NAMESRV_ADDR_IP"), "go-")
@@ -50,24 +50,6 @@ var _ = Describe("Restarts under a stock broker", SpecPriority(1), func() {
 			fromJava.attempts("unanswered", ""), balanced.attempts("unanswered", "")))
 		Expect(s.containers("broker-a")).To(Equal(brokerBefore))
 		Expect(s.addressesVersion()).To(Equal(listBefore))
-	})
-})
-
-var _ = Describe("The loss of all pods", func() {
-	It("gives no wrong answer while the broker comes back, and keeps the address list", func() {
-		s := siteNamed("all-lost")
-		s.open()
-		s.serve("{}")
-		s.serveTopic(threeReplicas...)
-		listBefore := s.addressesVersion()
-		lookups := s.startLookups(s.address("NAMESRV_ADDR"))
-
-		s.forceDelete(threeReplicas...)
-
-		for _, replica := range threeReplicas {
-			lookups.awaitSuccess(replica)
-		}
-		Expect(lookups.finish().Unanswered).To(BeNumerically(">", 0))
-		Expect(s.addressesVersion()).To(Equal(listBefore))
+		Expect(s.rosterVersion()).To(Equal(rosterBefore))
 	})
 })

@@ -108,6 +108,16 @@ func (s site) containers(pods ...string) (ids []string) {
 	return ids
 }
 
+func (s site) podAddresses(pods ...string) (addresses []string) {
+	GinkgoHelper()
+	for _, name := range pods {
+		pod, err := s.pod(name)
+		Expect(pod, err).To(beReady())
+		addresses = append(addresses, pod.Status.PodIP)
+	}
+	return addresses
+}
+
 // sample is a file of config/samples, with the images that the cluster has.
 func sample(name string) string {
 	GinkgoHelper()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,10 @@ func (t traffic) attempts(outcome, containing string) (lines []string) {
 		}
 	}
 	return lines
+}
+
+func (t traffic) attemptsSince(moment time.Time, outcome, containing string) []string {
+	return slices.DeleteFunc(t.attempts(outcome, containing), func(attempt string) bool { return timeOf(attempt).Before(moment) })
 }
 
 // timeOf reads the time from a line of the probe.
