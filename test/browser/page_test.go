@@ -118,6 +118,7 @@ var _ = Describe("The status page", Ordered, ContinueOnFailure, func() {
 
 	It("says why a cold replica withholds routes, and draws none until it gives them", func() {
 		const name = "<img/src=x>"
+		lab.AskBrokers = true
 		replica := must(lab.Replicas(1, "--registrationPeriodSeconds=3"))[0]
 		// Neither answers when it is asked, so the replica has to wait.
 		heard := client.Broker{Cluster: "shop", Name: "shop-a", Address: testbed.HungAddress()}
