@@ -79,7 +79,7 @@ var _ = Describe("A set that starts from nothing", func() {
 			}
 			replicas.start()
 		})
-		Expect(replicas[0].Log("Withholding routes", "no peer has all the routes", "for at most 3605 s")()).To(HaveLen(1))
+		Expect(replicas[0].Log("Withholding routes", `it waits for \"a/0\" \"b/0\"`, "for at most 3605 s")()).To(HaveLen(1))
 		Eventually(replicas[0].Log("Giving routes again", "withheldFor=")).Should(HaveLen(1))
 		Expect(replicas[0].Log(harness.BrokerSecret)()).To(BeEmpty())
 		Expect(os.Stat(rosterOf(replicas[0]))).To(HaveField("ModTime()", written.ModTime()))

@@ -34,6 +34,10 @@ func (r *Replica) Recall(listings []Listing, conclusive bool) {
 		r.rollCall.conclusive = conclusive
 		r.expect(listings)
 		r.restoreDeposals(now)
+		if r.announced == Restarted && len(r.awaited(now)) > 0 {
+			r.announced = "" // once more, with whom it waits for
+			r.announceEpoch(now)
+		}
 		r.warmUp(now)
 	}
 }

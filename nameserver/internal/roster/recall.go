@@ -23,7 +23,7 @@ func (k *Keeper) recall(ctx context.Context) (listed brokers, conclusive bool) {
 	k.mayHaveHadBrokers.Store(len(listed) > 0 || err != nil && !errors.Is(err, errMissing))
 	switch {
 	case err == nil:
-		k.Log.Info("Read the roster", "brokers", len(listed), "from", k.stored.Source)
+		k.Log.Info("Read the roster", "brokers", len(listed), "from", k.stored.Source, "withOwnCopy", k.cached.Exists)
 	case k.HadBrokers():
 		k.Log.Info("Cannot go by the roster; with no whole peer, this start waits a full period", "from", k.stored.Source, "cause", err.Error())
 	}

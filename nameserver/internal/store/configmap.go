@@ -134,7 +134,7 @@ func (k configMapKey) exchange(ctx context.Context, method, query string, body [
 	var raw []byte
 	err := k.call(ctx, method, "/"+k.name+query, body, func(body io.Reader) (err error) {
 		if raw, err = io.ReadAll(body); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		return json.Unmarshal(raw, &answer)
 	})

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -71,6 +72,20 @@ var _ = Describe("A document", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(two.Swap(ctx, other, "other")).To(HaveField("Text", "other"))
 		Expect(one.Read(ctx, Content{})).To(HaveField("Text", "second"))
+	})
+
+	It("in a ConfigMap is unavailable, not refused, when the answer stalls halfway", func(ctx SpecContext) {
+		stalled, giveUp := context.WithCancel(ctx)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, `{"data":`)
+			w.(http.Flusher).Flush()
+			time.AfterFunc(100*time.Millisecond, giveUp)
+			<-r.Context().Done()
+		}))
+		DeferCleanup(server.Close)
+		configMap, err := NewConfigMap(&rest.Config{Host: server.URL}, "default/x")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(configMap.Document("one", path).Read(stalled, Content{})).Error().To(MatchError(ErrUnavailable))
 	})
 
 	It("in a ConfigMap boots from the mount, but is not swapped from it", func(ctx SpecContext) {
