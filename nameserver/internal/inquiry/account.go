@@ -1,11 +1,12 @@
 package inquiry
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/membership"
@@ -17,7 +18,13 @@ const defaultLease = 120 * time.Second
 
 var errStranger = errors.New("another broker has its address")
 
-// account is what a broker would register, by its config. The rest of that may hold secrets, and is not kept.
+// keysRead are all that is taken from a broker's config. The rest may hold secrets.
+var keysRead = []string{
+	"brokerClusterName", "brokerName", "brokerId", "brokerIP1", "brokerIP2", "listenPort", "haListenPort",
+	"brokerPermission", "enableSlaveActingMaster", "brokerNotActiveTimeoutMillis",
+}
+
+// account is what a broker would register, by its config.
 type account struct {
 	membership.Broker
 	permission protocol.Perm
@@ -27,9 +34,9 @@ type account struct {
 // readAccount believes only a broker that names itself as listed. Its id may have changed.
 func readAccount(reply *protocol.Command, listed *membership.Listing) (account, error) {
 	config := map[string]string{}
-	for line := range strings.Lines(string(reply.Body)) { // a broker escapes nothing
-		if key, value, found := strings.Cut(strings.TrimRight(line, "\r\n"), "="); found {
-			config[key] = value
+	for line := range bytes.Lines(reply.Body) { // a broker escapes nothing
+		if key, value, _ := bytes.Cut(bytes.TrimRight(line, "\r\n"), []byte("=")); slices.Contains(keysRead, string(key)) {
+			config[string(key)] = string(value)
 		}
 	}
 	id, idErr := strconv.ParseInt(config["brokerId"], 10, 64)

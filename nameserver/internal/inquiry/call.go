@@ -1,6 +1,7 @@
 package inquiry
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -57,7 +58,7 @@ func (in *Inquirer) connect(ctx context.Context, addr string) (conn net.Conn, co
 		if secure {
 			conn = tls.Client(conn, in.TLS)
 		}
-		if config, err = call(ctx, conn, getBrokerConfig, answerTime, maxConfigBytes); err == nil {
+		if config, err = call(ctx, conn, getBrokerConfig, answerTime, maxConfigBytes, new(bytes.Buffer)); err == nil {
 			return conn, config, nil
 		}
 		if conn.Close(); secure || !isHangUp(err) {
@@ -69,14 +70,15 @@ func (in *Inquirer) connect(ctx context.Context, addr string) (conn net.Conn, co
 
 func isHangUp(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) }
 
-func call(ctx context.Context, conn net.Conn, code protocol.Code, timeout time.Duration, maxBytes int) (*protocol.Command, error) {
+// call returns a reply that shares memory with frame.
+func call(ctx context.Context, conn net.Conn, code protocol.Code, timeout time.Duration, maxBytes int, frame *bytes.Buffer) (*protocol.Command, error) {
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	request := protocol.Command{Code: code, Version: protocol.CurrentVersion, Opaque: int32(code)}
 	_ = conn.SetDeadline(time.Now().Add(timeout)) // fails only if the write will too
 	if _, err := conn.Write(request.Append(nil)); err != nil {
 		return nil, err
 	}
-	reply, err := protocol.Read(conn, maxBytes)
+	reply, err := readReply(conn, maxBytes, frame)
 	switch {
 	case err != nil:
 		return nil, err
@@ -88,4 +90,24 @@ func call(ctx context.Context, conn net.Conn, code protocol.Code, timeout time.D
 		return nil, fmt.Errorf("%w, with code %d: %.200q", errDeclined, reply.Code, reply.Remark)
 	}
 	return reply, nil
+}
+
+func readReply(conn net.Conn, maxBytes int, frame *bytes.Buffer) (*protocol.Command, error) {
+	frame.Reset()
+	if _, err := io.CopyN(frame, conn, protocol.PrefixSize); err != nil {
+		return nil, err
+	}
+	prefix, err := protocol.ParsePrefix(frame.Bytes())
+	if err != nil {
+		return nil, err
+	}
+	if prefix.FrameSize > maxBytes {
+		return nil, fmt.Errorf("its reply of %d bytes is over the limit of %d", prefix.FrameSize, maxBytes)
+	}
+	frame.Grow(prefix.FrameSize + bytes.MinRead)
+	if _, err := io.CopyN(frame, conn, int64(prefix.FrameSize-protocol.PrefixSize)); err != nil {
+		return nil, err
+	}
+	reply := new(protocol.Command)
+	return reply, reply.Decode(frame.Bytes())
 }

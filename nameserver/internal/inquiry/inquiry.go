@@ -3,6 +3,7 @@
 package inquiry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -16,6 +17,7 @@ import (
 
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/registration"
+	"namesrv.dev/operator/nameserver/internal/route"
 )
 
 // How long a broker is left alone.
@@ -44,11 +46,18 @@ type Options struct {
 type Inquirer struct {
 	Options
 	tables chan struct{}
+	rooms  sync.Pool
+}
+
+// room is the memory for reading one table. Without reuse, collecting it would be a third of the work.
+type room struct {
+	frame  bytes.Buffer
+	topics []route.Topic
 }
 
 // New returns an Inquirer that dials nobody until Run.
 func New(options Options) *Inquirer {
-	return &Inquirer{Options: options, tables: make(chan struct{}, tablesAtOnce)}
+	return &Inquirer{Options: options, tables: make(chan struct{}, tablesAtOnce), rooms: sync.Pool{New: func() any { return new(room) }}}
 }
 
 // attempt is how asking one address last went.
@@ -143,18 +152,21 @@ func (in *Inquirer) ask(ctx context.Context, broker *membership.Listing, asked t
 func (in *Inquirer) askForTopics(ctx context.Context, conn net.Conn, account *account) error {
 	in.tables <- struct{}{} // every holder ends with ctx
 	defer func() { <-in.tables }()
+	room := in.rooms.Get().(*room)
+	defer in.rooms.Put(room)
 	answer := &membership.Answer{Broker: account.Broker, MayLead: account.isV5, Asked: time.Now()}
-	reply, err := call(ctx, conn, getAllTopicConfig, topicsTime, in.MaxBytes)
+	reply, err := call(ctx, conn, getAllTopicConfig, topicsTime, in.MaxBytes, &room.frame)
 	if err != nil {
 		return err
 	}
-	body, err := registration.OpenAnswer(reply.Body, in.Limits).Decode(nil, runtime.Gosched)
+	body, err := registration.OpenAnswer(reply.Body, in.Limits).Decode(room.topics, runtime.Gosched)
 	if err != nil {
 		return err
 	}
 	if body.Fingerprint.Size == 0 {
 		return errors.New("its answer has no table of topics")
 	}
+	room.topics = body.Topics
 	account.restrict(body.Topics)
 	answer.Version, answer.Topics = body.Version, &body.TopicTable
 	return in.Replica.TakeAnswer(answer)

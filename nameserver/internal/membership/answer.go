@@ -73,8 +73,8 @@ func (r *Replica) TakeAnswer(a *Answer) error {
 	if isDeposed := a.Topics != nil && known != nil && known.Name == a.Name && known.deposes(&a.Broker); !isDeposed {
 		r.recordAnswer(a, known, speaks, continues, now)
 	}
-	if e := r.expectedAt(a.key(), now); e != nil {
-		e.found = true
+	if e := r.expectedAt(a.key(), now); e != nil && !e.found {
+		e.found, r.rollCall.lastFound = true, now
 	}
 	r.warmUp(now)
 	return nil

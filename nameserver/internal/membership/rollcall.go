@@ -15,6 +15,8 @@ type rollCall struct {
 	expected map[key]*expected
 	// conclusive is set if the roster was kept up to date, so that whoever is not on it need not be waited for.
 	conclusive bool
+	// lastFound is when a broker last answered for the first time.
+	lastFound time.Time
 }
 
 type expected struct {
@@ -80,15 +82,22 @@ func (r *Replica) awaited(now time.Time) (listings []Listing) {
 		return nil
 	}
 	for _, e := range r.rollCall.expected {
-		if !e.found && r.hasRegistered(e, now) {
-			e.found = true
-		}
-		if !e.found && !e.gone && !e.Deposed && !r.isReplacedByAnswer(e) && !r.hasJustUnregistered(e, now) {
+		if r.isAwaited(e, now) {
 			listings = append(listings, e.Listing)
 		}
 	}
 	slices.SortFunc(listings, Listing.Compare)
 	return listings
+}
+
+func (r *Replica) isAwaited(e *expected, now time.Time) bool {
+	e.found = e.found || r.hasRegistered(e, now)
+	return !e.found && !e.gone && !e.Deposed && !r.isReplacedByAnswer(e) && !r.hasJustUnregistered(e, now)
+}
+
+// isBusyAsking spares fetching from a peer what is about to come from the brokers themselves.
+func (r *Replica) isBusyAsking(now time.Time) bool {
+	return r.isCallingRoll(now) && now.Sub(r.rollCall.lastFound) < PulseInterval
 }
 
 // successorOf returns the claim that stands for a listed broker: itself at any address. A member that has taken its id
@@ -130,8 +139,12 @@ func (r *Replica) hasRegistered(e *expected, now time.Time) bool {
 
 // hasAccountedForRoster reports that every broker has been found or has gone, and that no peer has more to give.
 func (r *Replica) hasAccountedForRoster(epoch *Epoch, now time.Time) bool {
-	if epoch.doubt != Restarted || len(r.awaited(now)) > 0 || !r.isCallingRoll(now) || !r.rollCall.conclusive {
+	if epoch.doubt != Restarted || !r.isCallingRoll(now) || !r.rollCall.conclusive {
 		return false
 	}
-	return !r.anyPeer(func(p *peer) bool { return p.answers() && !p.copied || !p.answers() && now.Sub(r.started) < gatherTime })
+	awaits := false
+	for _, e := range r.rollCall.expected {
+		awaits = r.isAwaited(e, now) || awaits // each one's wait for steady topics must begin
+	}
+	return !awaits && !r.anyPeer(func(p *peer) bool { return p.answers() && !p.copied || !p.answers() && now.Sub(r.started) < gatherTime })
 }

@@ -45,7 +45,8 @@ func (r *Replica) Wanted(name string) (groups []string, inStep bool) {
 		if p.copied = false; ours.differsSince.IsZero() {
 			ours.differsSince = now
 		}
-		if !r.expectsOwnReport(g, theirs) || now.Sub(ours.differsSince) >= settleTime {
+		waits := r.expectsOwnReport(g, theirs) && now.Sub(ours.differsSince) < settleTime || !p.latest.Whole && r.isBusyAsking(now)
+		if !waits {
 			groups = append(groups, g.name)
 		}
 	}
