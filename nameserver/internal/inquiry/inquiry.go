@@ -28,6 +28,9 @@ const (
 	afterDecline = 30 * time.Second
 )
 
+// idlePause is how long a warm replica may take to notice that nobody holds a broker. That has a period's grace.
+const idlePause = 2 * time.Second
+
 // tablesAtOnce bounds the memory that a whole fleet's topics take while they are read.
 const tablesAtOnce = 4
 
@@ -72,16 +75,16 @@ type group struct {
 	attempts map[string]attempt
 }
 
-// Run asks until ctx ends. A start that finds a whole peer within the first tick asks nobody.
+// Run asks until ctx ends. A start that finds a whole peer within the first pause asks nobody.
 func (in *Inquirer) Run(ctx context.Context) {
 	var rounds sync.WaitGroup
 	defer rounds.Wait()
 	groups := map[string]*group{}
-	for ticks := time.Tick(membership.PulseInterval); ; {
+	for pause := membership.PulseInterval; ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticks:
+		case <-time.After(pause):
 		}
 		byName := map[string][]membership.Listing{}
 		for _, question := range in.Replica.Questions() {
@@ -97,7 +100,9 @@ func (in *Inquirer) Run(ctx context.Context) {
 				})
 			}
 		}
-		groups = asked
+		if groups, pause = asked, membership.PulseInterval; len(asked) == 0 && !in.Replica.Epoch().IsCold() {
+			pause = idlePause
+		}
 	}
 }
 
