@@ -46,7 +46,7 @@ var _ = Describe("With the API server down, containers that are all killed", Ser
 			Eventually(s.pod).WithArguments(replica).
 				Should(And(beReady(), HaveField("Status.ContainerStatuses", ConsistOf(HaveField("RestartCount", int32(1))))))
 			starts = append(starts, s.startOf(replica))
-			starts[i].expectPromptAnswer(answers[i])
+			starts[i].expectPromptAnswer("direct lookups", answers[i])
 		}
 		expectAsked(starts)
 	}

@@ -19,6 +19,7 @@ const undrained = `{replicas: %d, config: {drainSeconds: "0", askBrokers: "%t"}}
 func (s site) loseAllPods(lookups traffic, replicas ...string) {
 	GinkgoHelper()
 	oldAddresses := s.podAddresses(replicas...)
+	newcomers := s.startNewcomers(s.address("NAMESRV_ADDR"))
 	awaitPeriodicRegistration(s.metricsOf(replicas[0]))
 
 	s.forceDelete(replicas...)
@@ -26,11 +27,15 @@ func (s site) loseAllPods(lookups traffic, replicas ...string) {
 	Expect(s.podAddresses(replicas...)).NotTo(ContainElement(BeElementOf(oldAddresses)))
 	var starts []start
 	for _, replica := range replicas {
+		newcomers.awaitSuccess(replica)
 		lookups.awaitSuccess(replica)
 		st := s.startOf(replica)
-		st.expectPromptAnswer(timeOf(lookups.attemptsSince(st.began(), "ok", replica)[0]))
+		for _, clients := range []traffic{newcomers, lookups} {
+			st.expectPromptAnswer(clients.name, timeOf(clients.attemptsSince(st.began(), "ok", replica)[0]))
+		}
 		starts = append(starts, st)
 	}
+	newcomers.finish()
 	expectAsked(starts)
 }
 

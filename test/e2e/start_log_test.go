@@ -37,11 +37,11 @@ func (st start) began() time.Time {
 	return st.timeOf("Starting")
 }
 
-func (st start) expectPromptAnswer(answered time.Time) {
+func (st start) expectPromptAnswer(asker string, answered time.Time) {
 	GinkgoHelper()
 	since := func(at time.Time) time.Duration { return at.Sub(st.began()).Round(time.Millisecond) }
-	AddReportEntry(st.replica+" after its start", fmt.Sprintf("gave routes at %v, and the client had its first answer at %v",
-		since(st.timeOf("Giving routes")), since(answered)))
+	AddReportEntry(st.replica+" after its start", fmt.Sprintf("gave routes at %v, and %s had the first answer at %v",
+		since(st.timeOf("Giving routes")), asker, since(answered)))
 	Expect(since(answered)).To(And(BeNumerically(">", 0), BeNumerically("<", coldStartBound)), st.log)
 }
 

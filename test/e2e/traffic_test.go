@@ -41,6 +41,12 @@ func (s site) startLookups(list string) traffic {
 	return s.startTraffic("lookups", toolbox, "probe", "lookups", list, topic, "1")
 }
 
+// startNewcomers is startLookups with a new client for each lookup.
+func (s site) startNewcomers(list string) traffic {
+	GinkgoHelper()
+	return s.startTraffic("new clients", toolbox, "probe", "newcomers", list, topic, "1")
+}
+
 func (s site) startGoProducers(source, prefix string) traffic {
 	GinkgoHelper()
 	return s.startTraffic("Go producers", toolbox, "probe", "produce", source, topic, prefix)

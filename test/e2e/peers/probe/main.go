@@ -1,10 +1,11 @@
 // Command probe is the cluster suite's hands inside a pod.
 //
-//	probe lookups LIST TOPIC BROKERS   asks each name server for a route of that many brokers
-//	probe produce SOURCE TOPIC PREFIX  sends PREFIX0, PREFIX1..., each from a new stock Go producer
-//	probe signal NAME ARGUMENT         signals the pod's one process that has this argument
+//	probe lookups LIST TOPIC BROKERS    asks each name server for a route of that many brokers
+//	probe newcomers LIST TOPIC BROKERS  does the same, each time as a new client
+//	probe produce SOURCE TOPIC PREFIX   sends PREFIX0, PREFIX1..., each from a new stock Go producer
+//	probe signal NAME ARGUMENT          signals the pod's one process that has this argument
 //
-// The first two run until standard input ends. Each attempt prints a line: "ok", "unanswered"
+// The first three run until standard input ends. Each attempt prints a line: "ok", "unanswered"
 // or "wrong", then the time, then details.
 package main
 
@@ -23,7 +24,9 @@ func main() {
 	var err error
 	switch args := os.Args[1:]; {
 	case len(args) == 4 && args[0] == "lookups":
-		err = lookups(untilInputEnds(), args[1], args[2], args[3])
+		err = askEach(untilInputEnds(), asOneClient, args[1], args[2], args[3])
+	case len(args) == 4 && args[0] == "newcomers":
+		err = askEach(untilInputEnds(), asNewClients, args[1], args[2], args[3])
 	case len(args) == 4 && args[0] == "produce":
 		produce(untilInputEnds(), args[1], args[2], args[3])
 	case len(args) == 3 && args[0] == "signal":
