@@ -100,6 +100,48 @@ var _ = Describe("Among three replicas, a broker", func() {
 		expectEverywhere(map[int64]string{0: "m:2"})
 	})
 
+	DescribeTable("keeps its role when a replica that was away reads an earlier one from its backlog",
+		func(away func(), knownBefore bool) {
+			inRole := func(addr string, id, stateVersion int64) *Registration {
+				reg := registration("a", id, addr, "T", "U")
+				reg.Version.StateVersion = stateVersion
+				return reg
+			}
+			if knownBefore {
+				s.register(inRole("m:2", 1, 0), r0, r1, r2)
+				s.wait(time.Second)
+			}
+			away()
+			s.wait(2 * time.Second)
+			promoted := s.register(inRole("m:2", 0, 1), r1, r2)
+			s.register(inRole("m:1", 1, 1), r1, r2)
+			s.wait(5 * time.Second)
+			s.register(inRole("m:1", 0, 2), r1, r2)
+			s.register(inRole("m:2", 1, 2), r1, r2)
+			s.wait(time.Second)
+
+			clear(s.paused)
+			r0.Pulse()
+			s.register(promoted, r0)
+			clear(s.silent)
+			s.wait(time.Second)
+			expectEverywhere(map[int64]string{0: "m:1", 1: "m:2"})
+		},
+		Entry("after a pause", func() { s.paused[r0] = true }, true),
+		Entry("after a pause in which it joined", func() { s.paused[r0] = true }, false),
+		Entry("after a cut", func() { s.silent[r0] = true }, true),
+	)
+
+	It("takes over an id at once at a replica that hears no peer", func() {
+		slave := s.register(registration("a", 1, "m:2", "T", "U"), r0, r1, r2)
+		s.silent[r0] = true
+		s.wait(5 * time.Second)
+		s.keepRegistering(time.Minute, master, r0)
+		slave.ID = 0
+		s.register(slave, r0)
+		Expect(r0.addresses("T")).To(Equal(map[int64]string{0: "m:2"}))
+	})
+
 	It("gets its id back at once from a dead broker whose whole life arrives late", func() {
 		ghost := s.register(registration("a", 0, "m:2", "T", "U"), r0)
 		r0.Disconnect(ghost.Conn.ID)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/stamp"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -138,7 +139,7 @@ func (r *Replica) recordClaim(reg *Registration, via *connection, late bool, now
 	switch {
 	case late:
 	case known == nil || !known.hasRoleOf(&reg.Broker):
-		fact.Registered = via.last // a new role is taken at once
+		fact.Registered = max(fact.Registered, r.stampNewRole(reg, via, now))
 	case known.compare(&reg.Broker) != 0:
 		fact.Registered = max(fact.Registered, known.Registered+1)
 	}
@@ -149,6 +150,21 @@ func (r *Replica) recordClaim(reg *Registration, via *connection, late bool, now
 	c := r.mergeClaim(&fact, now)
 	r.bind(c, reg, via, wasAlive, now)
 	return c
+}
+
+// stampNewRole lets a new role take effect at once. A replica that no peer keeps informed may be reading
+// an old one, so there it outranks only what that replica knows of.
+func (r *Replica) stampNewRole(reg *Registration, via *connection, now time.Time) (at stamp.Stamp) {
+	if r.isInformed(now) {
+		return via.last
+	}
+	if known := r.claims[reg.key()]; known != nil {
+		at = known.Registered + 1
+	}
+	if holder := r.groups[reg.Name].withID(reg.ID); holder != nil {
+		at = max(at, holder.Registered+1)
+	}
+	return at
 }
 
 func (r *Replica) bind(c *claim, reg *Registration, via *connection, wasAlive bool, now time.Time) {
