@@ -20,6 +20,10 @@ var _ = Describe("Installing", Ordered, Serial, Label("slow"), func() {
 		must(try("", root+"hack/manifests", repository, tag, outside))
 		packagedChart = filepath.Join(outside, "namesrv-operator-"+tag+".tgz")
 		installYAML = filepath.Join(outside, "install.yaml")
+		DeferCleanup(func() { // the serial specs come in any order
+			uninstallOperator()
+			installChart()
+		})
 	})
 
 	Context("from the packaged chart, with a first NameServer", func() {

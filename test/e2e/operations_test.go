@@ -18,7 +18,6 @@ var _ = Describe("Operations under lookups", Ordered, Serial, Label("slow"), fun
 	}
 
 	BeforeAll(func() {
-		installChart()
 		s.open()
 		suspended.open()
 		s.serve("{}")
