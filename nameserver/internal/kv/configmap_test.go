@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -32,6 +33,8 @@ type link struct {
 	mu    sync.Mutex
 	down  bool
 	conns []net.Conn
+	// failsInRead takes the link down at the next request that is not a watch.
+	failsInRead atomic.Bool
 }
 
 func (l *link) dial(ctx context.Context, network, address string) (net.Conn, error) {
@@ -56,6 +59,18 @@ func (l *link) setDown(down bool) {
 	}
 }
 
+type overLink struct {
+	*link
+	next http.RoundTripper
+}
+
+func (o overLink) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !request.URL.Query().Has("watch") && o.failsInRead.Swap(false) {
+		o.setDown(true)
+	}
+	return o.next.RoundTrip(request)
+}
+
 type stalledWatches struct{ next http.RoundTripper }
 
 func (s stalledWatches) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -76,6 +91,7 @@ var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 	replicaOver := func(network *link) *Table {
 		access := rest.CopyConfig(pod)
 		access.Dial = network.dial
+		access.Wrap(func(next http.RoundTripper) http.RoundTripper { return overLink{network, next} })
 		configMap, err := store.NewConfigMap(access, "default/x-kv")
 		Expect(err).NotTo(HaveOccurred())
 		place := InConfigMap(configMap, mounted)
@@ -302,30 +318,34 @@ var _ = Describe("A table in a ConfigMap", Ordered, ContinueOnFailure, func() {
 		})
 
 		// returning holds the old table, and has missed a write to it.
-		returning := func(ctx context.Context, headStart time.Duration) *Table {
+		returning := func(ctx context.Context, headStart time.Duration, cut func(*link)) *Table {
 			network := &link{}
 			table := replicaOver(network)
 			table.custody.headStart = headStart
 			log := run(table)
 			Eventually(entries, patience).WithArguments(table, "ns").Should(HaveKey("k"))
-			network.setDown(true)
-			Eventually(log, patience).Should(gbytes.Say("Cannot follow"))
+			cut(network)
 			Expect(holder.Put(ctx, "ns", "k", "newer")).To(Succeed())
+			Eventually(log, patience).Should(gbytes.Say("Cannot follow"))
 			recreate(ctx, nil)
 			network.setDown(false)
 			return table
 		}
+		atOnce := func(network *link) { network.setDown(true) }
 
-		It("gets it from a replica that kept up, before one that was cut off", func(ctx SpecContext) {
-			table := returning(ctx, patience)
+		DescribeTable("gets it from a replica that kept up, before one that was cut off", func(ctx SpecContext, cut func(*link)) {
+			table := returning(ctx, patience, cut)
 			Consistently(storedTable, retryPause+500*time.Millisecond, 100*time.Millisecond).WithContext(ctx).Should(BeEmpty())
 			Expect(entries(table, "ns")).To(HaveKeyWithValue("k", "v"))
 			run(holder)
 			Eventually(entries, patience).WithArguments(table, "ns").Should(HaveKeyWithValue("k", "newer"))
-		})
+		},
+			Entry("at any moment", atOnce),
+			Entry("in the middle of a read", func(network *link) { network.failsInRead.Store(true) }),
+		)
 
 		It("gets it from one that was cut off, if no other has it", func(ctx SpecContext) {
-			returning(ctx, 100*time.Millisecond)
+			returning(ctx, 100*time.Millisecond, atOnce)
 			Eventually(storedTable, patience).WithContext(ctx).Should(MatchJSON(old))
 		})
 	})

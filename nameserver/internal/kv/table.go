@@ -253,7 +253,8 @@ func (t *Table) follow(ctx context.Context) {
 		_ = refresh()
 		refreshErr = nil
 		err := t.place.table.Watch(ctx, refresh)
-		if err != nil && refreshErr == nil { // A deletion fails the refresh, and not the watch.
+		// A deletion fails the refresh too, but with an answer.
+		if err != nil && (refreshErr == nil || errors.Is(refreshErr, store.ErrUnavailable)) {
 			t.custody.cutOff.Store(true)
 			t.following.Store(false)
 		}
