@@ -39,11 +39,11 @@ func (m *model) judgeSilence(a answer) {
 		m.blame(a, "is silent though brokers have long reached it")
 	case m.awake(r, told) && slices.ContainsFunc(r.peers(), wholePeer):
 		m.blame(a, "is silent beside a whole peer")
-	case m.awake(r, told) && slices.ContainsFunc(r.peers(), warmPeer):
-		m.excuse("silence beside a peer that rests on its roster")
 	case m.hearsBrokers(r, a.since(period)) && m.answered(r, span{nearby.from, a.from}) &&
 		!slices.ContainsFunc(r.peers(), func(peer host) bool { return m.answered(peer, nearby) }):
 		m.blame(a, "falls silent though it hears brokers and no other answers")
+	case m.awake(r, told) && slices.ContainsFunc(r.peers(), warmPeer):
+		m.excuse("silence beside a peer that rests on its roster")
 	}
 }
 
