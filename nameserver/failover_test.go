@@ -50,7 +50,11 @@ func registrationOf(m *Member) *protocol.Command {
 	if m.IsMaster() {
 		id = protocol.MasterID
 	}
-	body := protocol.Registration{DataVersion: protocol.DataVersion{StateVersion: m.Role().Epoch}, Topics: Topics("orders", "payments")}
+	return registrationAs(m, id, m.Role().Epoch)
+}
+
+func registrationAs(m *Member, id, stateVersion int64) *protocol.Command {
+	body := protocol.Registration{DataVersion: protocol.DataVersion{StateVersion: stateVersion}, Topics: Topics("orders", "payments")}
 	return WithBody(m.Request(protocol.RegisterBroker, "brokerId", fmt.Sprint(id), "brokerAddr", m.Address, "haServerAddr", "ha-"+m.Address), body.Encode())
 }
 
@@ -179,13 +183,19 @@ var _ = Describe("Fail-over", func() {
 		})
 	})
 
-	It("gives the route to the higher epoch, though the old master goes on registering", func() {
-		old, stale := Dial(node.Address), registrationOf(master)
-		Expect(old.Call(stale)).To(BeAccepted())
+	DescribeTable("gives the route to the elected master, though the old one goes on registering", func(oldVersion, newVersion int64) {
+		old := Dial(node.Address)
+		Expect(old.Call(registrationOf(master))).To(BeAccepted())
 		master.Freeze(time.Second)
 		expectElection(rules.Silent)
-		Expect(Dial(node.Address).Call(registrationOf(slave))).To(BeAccepted())
-		Expect(old.Call(stale)).To(BeAccepted())
-		Expect(node.Routed()).To(ConsistOf(slave.Address))
-	})
+		Expect(Dial(node.Address).Call(registrationAs(slave, protocol.MasterID, newVersion))).To(BeAccepted())
+		Consistently(func() ([]string, error) {
+			Expect(old.Call(registrationAs(master, protocol.MasterID, oldVersion))).To(BeAccepted())
+			return node.Routed()
+		}, time.Second).Should(ConsistOf(slave.Address))
+	},
+		Entry("each with its own epoch", int64(1), int64(2)),
+		Entry("and the new one names the old epoch", int64(1), int64(1)),
+		Entry("and names the new epoch as it steps down", int64(2), int64(2)),
+	)
 })

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"fmt"
 	"net"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -36,6 +37,21 @@ func AnswerAs(broker client.Broker) Script {
 			reply.Body = harness.AllTopicConfig(protocol.Registration{DataVersion: protocol.DataVersion{StateVersion: broker.StateVersion}, Topics: broker.Topics})
 		default:
 			reply.Code = protocol.NotSupported
+		}
+	}
+}
+
+// AnswerUnderController is AnswerAs for a broker whose log has reached an epoch, whatever its data version says.
+// idByThen is its id when it is asked for that, after its config and its topics.
+func AnswerUnderController(broker client.Broker, epoch, idByThen int64) Script {
+	return func(conn *FakeConn, request, reply *protocol.Command) {
+		AnswerAs(broker)(conn, request, reply)
+		switch request.Code {
+		case harness.GetBrokerConfig:
+			reply.Body = append(reply.Body, "enableControllerMode=true\n"...)
+		case harness.GetBrokerEpochs:
+			reply.Code = protocol.Success
+			reply.Body = fmt.Appendf(nil, `{"brokerId":%d,"brokerName":%q,"epochList":[{"epoch":1},{"epoch":%d}]}`, idByThen, broker.Name, epoch)
 		}
 	}
 }

@@ -102,6 +102,22 @@ var _ = Describe("A set that starts from nothing", func() {
 		Expect(replicas[0].Log("Cannot ask a broker", "another broker has its address")()).To(HaveLen(2))
 	})
 
+	DescribeTable("routes the master that was elected meanwhile", func(oldVersion, oldID, newVersion int64) {
+		replicas := startSetOf(1, asking)
+		first, second := Broker("a"), Broker("a")
+		first.StateVersion, second.StateVersion, second.ID = 1, 1, 2
+		old, elected := replicas.enlist(first), replicas.enlist(second)
+		replicas.kill()
+		old.Broker.StateVersion, elected.Broker.StateVersion, elected.Broker.ID = oldVersion, newVersion, protocol.MasterID
+		old.Play(AnswerUnderController(old.Broker, 1, oldID))
+		elected.Play(AnswerUnderController(elected.Broker, 2, protocol.MasterID))
+		replicas.expectAnswers(routeTo(elected), replicas.start)
+		replicas.awaitRoster(ContainSubstring(`%q,"stateVersion":2`, elected.Address))
+	},
+		Entry("though it has copied the data version of its thawed predecessor", int64(1), int64(0), int64(1)),
+		Entry("though its predecessor steps down while it is asked", int64(2), int64(1), int64(2)),
+	)
+
 	It("finds a broker that joined while one of its replicas was down", func() {
 		replicas := startSet(asking)
 		a := replicas.enlist(Broker("a"))

@@ -130,6 +130,9 @@ func (h *Handler) registerBody(request *protocol.Command, r *membership.Registra
 
 func (h *Handler) record(r *membership.Registration, body *registration.Body) (membership.Master, error) {
 	r.Version, r.FilterServers, r.TopicTable = body.Version, body.FilterServers, body.TopicTable
+	if h.Controller != nil {
+		r.Version.StateVersion = h.epochOf(&r.Broker)
+	}
 	return h.Replica.Register(r)
 }
 

@@ -13,6 +13,19 @@ const (
 	promotionCheck = 10 * time.Millisecond
 )
 
+// epochOf corrects the state version that a master is ranked by. A stock broker changes its id and its version at
+// different moments, and a promoted slave falls back to its old master's version if that one thaws and answers it.
+func (h *Handler) epochOf(b *membership.Broker) int64 {
+	g, claimed := h.Controller.Remembered(b.Name), b.Version.StateVersion
+	switch {
+	case b.ID != protocol.MasterID || g == nil || !g.HasMaster() || g.Doubt != "" || claimed > int64(g.Epoch):
+		return claimed
+	case g.Members[g.Master].Address == b.Addr:
+		return int64(g.Epoch)
+	}
+	return min(claimed, int64(g.Epoch)-1)
+}
+
 // electedMaster corrects the answer to a slave that has heard of an election before the routes have. It learns where
 // to replicate from only in that answer, and would wait a whole period for the next.
 func (h *Handler) electedMaster(slave *membership.Registration, routed membership.Master) membership.Master {

@@ -21,7 +21,7 @@ var errStranger = errors.New("another broker has its address")
 // keysRead are all that is taken from a broker's config. The rest may hold secrets.
 var keysRead = []string{
 	"brokerClusterName", "brokerName", "brokerId", "brokerIP1", "brokerIP2", "listenPort", "haListenPort",
-	"brokerPermission", "enableSlaveActingMaster", "brokerNotActiveTimeoutMillis",
+	"brokerPermission", "enableSlaveActingMaster", "brokerNotActiveTimeoutMillis", "enableControllerMode",
 }
 
 // account is what a broker would register, by its config.
@@ -29,6 +29,8 @@ type account struct {
 	membership.Broker
 	permission protocol.Perm
 	isV5       bool
+	// isElected is set for a master that has its role from a controller.
+	isElected bool
 }
 
 // readAccount believes only a broker that names itself as listed. Its id may have changed.
@@ -55,6 +57,7 @@ func readAccount(reply *protocol.Command, listed *membership.Listing) (account, 
 		Cluster: listed.Cluster, Name: listed.Name, ID: id, Addr: listed.Addr, Zone: listed.Zone, FilterServers: listed.FilterServers,
 		HAAddr: cmp.Or(config["brokerIP2"], config["brokerIP1"]) + ":" + config["haListenPort"], Lease: defaultLease,
 	}}
+	a.isElected = id == protocol.MasterID && config["enableControllerMode"] == "true"
 	a.ActingMaster = a.isV5 && config["enableSlaveActingMaster"] == "true"
 	if millis, err := strconv.ParseUint(config["brokerNotActiveTimeoutMillis"], 10, 32); a.ActingMaster && err == nil {
 		a.Lease = time.Duration(millis) * time.Millisecond

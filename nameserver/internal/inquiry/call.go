@@ -15,7 +15,7 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-// The two requests. Neither changes a broker.
+// Neither request changes a broker.
 const (
 	getAllTopicConfig protocol.Code = 21
 	getBrokerConfig   protocol.Code = 26

@@ -175,5 +175,12 @@ func (in *Inquirer) askForTopics(ctx context.Context, conn net.Conn, account *ac
 	room.topics = body.Topics
 	account.restrict(body.Topics)
 	answer.Version, answer.Topics = body.Version, &body.TopicTable
+	if account.isElected {
+		epoch, err := askForEpoch(ctx, conn)
+		if err != nil {
+			return err
+		}
+		answer.Version.StateVersion = max(answer.Version.StateVersion, epoch)
+	}
 	return in.Replica.TakeAnswer(answer)
 }
