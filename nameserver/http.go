@@ -4,11 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"log/slog"
 	"net/http"
-	"time"
-
-	"github.com/go-logr/logr"
 
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/transport"
@@ -30,20 +26,7 @@ func (s *Server) serveHTTP(ctx context.Context) {
 		s.exchange.Handle(web.PeerPath, forPeers)
 		mux.Handle(peer.PathPrefix, s.exchange)
 	}
-	server := &http.Server{
-		Handler:        mux,
-		ReadTimeout:    10 * time.Second,
-		WriteTimeout:   time.Minute,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 16 << 10,
-		// Its complaints are about clients, such as failed handshakes, and are not rate-limited.
-		ErrorLog: slog.NewLogLogger(logr.ToSlogHandler(s.log), slog.LevelDebug),
-	}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	err := server.Serve(transport.WithOptionalTLS(s.httpPort, &tls.Config{GetConfigForClient: s.httpTLSConfig}))
-	if !errors.Is(err, http.ErrServerClosed) {
-		s.log.Error(err, "The HTTP port has stopped")
-	}
+	transport.ServeHTTP(ctx, transport.WithOptionalTLS(s.httpPort, &tls.Config{GetConfigForClient: s.httpTLSConfig}), mux, s.log)
 }
 
 func (s *Server) httpTLSConfig(hello *tls.ClientHelloInfo) (*tls.Config, error) {

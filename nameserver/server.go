@@ -173,11 +173,7 @@ func (s *Server) buildRemoting() (err error) {
 		Drains: s.drains.board, DrainStore: s.drains.keeper, Observer: s.metrics, Log: s.log,
 	}
 	serving := transport.Options{
-		Limits: transport.Limits{
-			FrameBytes: cfg.MaxFrameBytes, HeaderBytes: cfg.MaxHeaderBytes, Connections: cfg.MaxConnections,
-			BytesInFlight: cfg.MaxBytesInFlight, QueuedBytes: cfg.MaxQueuedBytes, Idle: seconds(cfg.ServerChannelMaxIdleTimeSeconds),
-		},
-		TLS: s.certs.TLSConfig(), RequireTLS: cfg.TLSServerMode == config.TLSEnforcing,
+		Limits: transport.LimitsOf(*cfg), TLS: s.certs.TLSConfig(), RequireTLS: cfg.TLSServerMode == config.TLSEnforcing,
 		TrustedProxies: cfg.ProxyNetworks(), Observer: s.metrics, Log: s.log,
 	}
 	s.handler = handler.New(handling)

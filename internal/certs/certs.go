@@ -57,6 +57,13 @@ func New(cfg config.Config, log logr.Logger) (*Source, error) {
 	return s, nil
 }
 
+// ThrowAway returns what Java's name server offers by default. A stand-in on loopback needs it, since a JVM's TLS switch
+// covers all its connections.
+func ThrowAway() *tls.Config {
+	s, _ := New(config.Default(), logr.Discard()) // the defaults name no file
+	return s.TLSConfig()
+}
+
 // TLSConfig returns nil if TLS is disabled. Each handshake uses the files as they were last good.
 func (s *Source) TLSConfig() *tls.Config {
 	if s.disabled {

@@ -11,7 +11,9 @@ import (
 
 // Identity is all that tells one caller from another. It has no port, so a caller that reconnects stays one.
 type Identity struct {
-	Address  string       `json:"address"`
+	Address string `json:"address"`
+	// Via is the gateway that it calls through, if any.
+	Via      string       `json:"via,omitempty"`
 	Language string       `json:"language"`
 	Version  string       `json:"version"`
 	TLS      bool         `json:"tls"`
@@ -32,7 +34,7 @@ func (id Identity) Compare(other Identity) int {
 
 // String describes the caller in a few words.
 func (id Identity) String() string {
-	text := fmt.Sprintf("%s (%s %s", id.Address, id.Language, id.Version)
+	text := fmt.Sprintf("%s (%s %s", id.Place(), id.Language, id.Version)
 	if id.TLS {
 		text += ", TLS"
 	}
@@ -40,6 +42,14 @@ func (id Identity) String() string {
 		text += ", key " + id.Key()
 	}
 	return text + ")"
+}
+
+// Place returns its address, and its gateway's.
+func (id Identity) Place() string {
+	if id.Via == "" {
+		return id.Address
+	}
+	return id.Address + " via " + id.Via
 }
 
 // Key returns the access key with whatever is wrong with it, or "" for an unsigned caller.

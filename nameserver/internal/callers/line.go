@@ -2,6 +2,7 @@ package callers
 
 import (
 	"net"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -16,23 +17,19 @@ import (
 const recheck moment = 60
 
 const (
-	maxKeyBytes = 64
-	// sharedLine is the number of any line that a sidecar relays several clients on.
-	sharedLine = 0
+	maxKeyBytes    = 64
+	maxRemarkBytes = 128
 )
 
-// Relayed is the remark of a sidecar's lookups. Signatures do not cover it.
-const Relayed = "relayed"
-
 // Line is one connection's way into the book. Only the connection's goroutine may use it.
-// A sidecar's connection carries several callers in turn.
+// A sidecar's or a gateway's connection carries several callers in turn.
 type Line struct {
-	book    *Book
-	number  uint64
-	address string
-	tls     bool
+	book *Book
+	// own is the connection itself, and origin is where the latest request began.
+	own, origin origin
 
 	// What the latest request said of its sender, and when that was last looked into.
+	remark     string
 	language   protocol.Language
 	version    protocol.Version
 	claimedKey string
@@ -46,13 +43,14 @@ type Line struct {
 // Open returns the line of a connection from host:port.
 func (b *Book) Open(peer string, tls bool) *Line {
 	host, _, _ := net.SplitHostPort(peer) // a PROXY prefix may name a Unix socket, which has none
-	return &Line{book: b, number: b.lines.Add(1), address: host, tls: tls}
+	own := origin{number: b.lines.Add(1), address: host, tls: tls}
+	return &Line{book: b, own: own, origin: own}
 }
 
 // Hear notes a request. It calls check only for a new sender, and now and then, since that costs more than a lookup.
 func (l *Line) Hear(request *protocol.Command, at time.Time, check func() (accessKey string, _ auth.Signing)) {
-	if l.now = momentOf(at); request.Remark == Relayed {
-		l.number = sharedLine
+	if l.now = momentOf(at); request.Remark != l.remark {
+		l.follow(request.Remark)
 	}
 	claimedKey := signature.ClaimedKey(request)
 	claimedKey = claimedKey[:min(len(claimedKey), maxKeyBytes)]
@@ -66,18 +64,27 @@ func (l *Line) Hear(request *protocol.Command, at time.Time, check func() (acces
 	}
 }
 
+func (l *Line) follow(remark string) {
+	before := l.origin
+	l.remark = strings.Clone(remark[:min(len(remark), maxRemarkBytes)])
+	if l.origin = l.own.behind(l.remark); l.origin.address != before.address || l.origin.via != before.via || l.origin.tls != before.tls {
+		l.checked = 0
+	}
+}
+
 func (l *Line) identify(accessKey string, signing auth.Signing) {
-	id := Identity{Address: l.address, Language: l.language.String(), Version: releaseName(l.version), TLS: l.tls, Signing: signing}
+	from := l.origin
+	id := Identity{Address: from.address, Via: from.via, Language: l.language.String(), Version: releaseName(l.version), TLS: from.tls, Signing: signing}
 	if accessKey != "" {
 		id.AccessKey = l.claimedKey
 	}
-	l.record, l.requests = l.book.recordOf(id, l.now), l.book.requests[Protection{l.tls, signing}]
+	l.record, l.requests = l.book.recordOf(id, l.now), l.book.requests[Protection{from.tls, signing}]
 }
 
 // Found notes that the request last heard was given a route. The name is kept, not copied.
 func (l *Line) Found(topic string) {
 	if l.record != nil {
-		l.record.noteFound(topic, l.number, l.now)
+		l.record.noteFound(topic, l.origin.number, l.now)
 	}
 }
 

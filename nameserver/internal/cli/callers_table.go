@@ -50,7 +50,7 @@ func callersTable(list []callers.Caller) table {
 		if c.HasMoreTopics {
 			topics += " (not all were kept)"
 		}
-		rows.add(c.Address, kind, c.Language, c.Version, tls, orDash(c.Key()), words.Ago(c.LastCall), words.Ago(c.LastLookup), orDash(topics))
+		rows.add(c.Place(), kind, c.Language, c.Version, tls, orDash(c.Key()), words.Ago(c.LastCall), words.Ago(c.LastLookup), orDash(topics))
 	}
 	return rows
 }

@@ -1,4 +1,4 @@
-// Package cli holds the subcommands of the nameserver binary: those that ask name servers, and the sidecar.
+// Package cli holds the subcommands of the nameserver binary: those that ask name servers, and those that stand in for them.
 package cli
 
 import (
@@ -17,7 +17,7 @@ func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		explainCommand(), callersCommand(), departuresCommand(), drainCommand(), undrainCommand(),
 		routeCommand(), brokersCommand(), topicsCommand(), kvCommand(), writePermCommand(), diffCommand(),
-		controllerCommand(), healthCommand(), sidecarCommand(), copyCommand(),
+		controllerCommand(), healthCommand(), sidecarCommand(), gatewayCommand(), tunnelCommand(), copyCommand(),
 	}
 }
 

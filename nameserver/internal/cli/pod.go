@@ -2,6 +2,7 @@ package cli
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"os"
 
@@ -38,21 +39,28 @@ func (f tlsFlags) configInEnvironment(defaultServers bool) (*tls.Config, error) 
 }
 
 // trustOnly accepts the very certificate that the replicas share, whatever its names and its authority.
+// It reads the file at each handshake, since a gateway outlives a certificate.
 func trustOnly(certFile string, config *tls.Config) error {
-	text, err := os.ReadFile(certFile)
-	if err != nil {
+	config.InsecureSkipVerify = true
+	config.VerifyConnection = func(state tls.ConnectionState) error {
+		trusted, err := readCertificate(certFile)
+		if err == nil && !state.PeerCertificates[0].Equal(trusted) {
+			return fmt.Errorf("the server's certificate is not that of %s; after a renewal, try again in a minute", certFile)
+		}
 		return err
+	}
+	_, err := readCertificate(certFile)
+	return err
+}
+
+func readCertificate(file string) (*x509.Certificate, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
 	}
 	chain, err := certs.ParseCertificates(text)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	config.InsecureSkipVerify = true
-	config.VerifyConnection = func(state tls.ConnectionState) error {
-		if !state.PeerCertificates[0].Equal(chain[0]) {
-			return fmt.Errorf("the server's certificate is not that of %s; after a renewal, try again in a minute", certFile)
-		}
-		return nil
-	}
-	return nil
+	return chain[0], nil
 }

@@ -8,14 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"namesrv.dev/operator/nameserver/client"
-	"namesrv.dev/operator/nameserver/internal/logging"
 	"namesrv.dev/operator/nameserver/internal/sidecar"
 )
 
 type sidecarFlags struct {
 	addressFile, listen string
 	probe               bool
-	logFormat, logLevel string
+	log                 logFlags
 	tls                 tlsFlags
 }
 
@@ -35,8 +34,7 @@ func sidecarCommand() *cobra.Command {
 	flags.StringVar(&given.addressFile, "addressFile", "", "File that lists the name servers, as host:port;host:port.")
 	flags.StringVar(&given.listen, "listen", localAddress, "Address to listen on.")
 	flags.BoolVar(&given.probe, "probe", false, "Only check that a sidecar listens, as the container's start-up probe.")
-	flags.StringVar(&given.logFormat, "logFormat", "text", "Format of the log: text or json.")
-	flags.StringVar(&given.logLevel, "logLevel", "info", "Least important lines to log: error, info or debug.")
+	given.log.addTo(flags)
 	given.tls.addTo(flags)
 	return cmd
 }
@@ -49,8 +47,8 @@ func (f *sidecarFlags) run(cmd *cobra.Command) error {
 		return usageError(cmd, "--addressFile is required")
 	}
 	tlsConfig, err := f.tls.config()
-	err = errors.Join(err, oneOf("logFormat", f.logFormat, "text", "json"), oneOf("logLevel", f.logLevel, "error", "info", "debug"))
-	if err != nil {
+	log, logErr := f.log.open(cmd)
+	if err = errors.Join(err, logErr); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", f.listen)
@@ -58,7 +56,6 @@ func (f *sidecarFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer listener.Close()
-	log := logging.New(cmd.ErrOrStderr(), f.logFormat, f.logLevel)
 	return sidecar.Run(cmd.Context(), listener, client.FromFile(f.addressFile), client.Options{TLS: tlsConfig, Log: log})
 }
 

@@ -25,6 +25,8 @@ func TestCLI(t *testing.T) {
 var _ = BeforeEach(func() {
 	GinkgoT().Setenv("NAMESRV_ADDR", testbed.DeadAddress())
 	GinkgoT().Setenv("CONTROLLER_ADDR", "")
+	GinkgoT().Setenv("KUBERNETES_SERVICE_HOST", "")
+	GinkgoT().Setenv("HOME", GinkgoT().TempDir())
 	GinkgoT().Setenv("NAMESRV_ACCESS_KEY", "")
 	GinkgoT().Setenv("NAMESRV_SECRET_KEY", "")
 })

@@ -191,7 +191,7 @@ var _ = Describe("A drain", func() {
 		},
 			Entry("cut off", `{"version":1,"dra`, Succeed(), 1),
 			Entry("an editor's", "\uFEFF{\"version\":1}\r\n", Succeed(), 1),
-			Entry("later", `{"version":2}`, MatchError(errLaterFormat), 0),
+			Entry("later", `{"version":2}`, MatchError(store.ErrLaterFormat), 0),
 		)
 	})
 })

@@ -3,9 +3,10 @@ package drain
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+
+	"namesrv.dev/operator/nameserver/internal/store"
 )
 
 const version = 1
@@ -16,21 +17,13 @@ type document struct {
 	Drains  []Drain `json:"drains"`
 }
 
-var errLaterFormat = errors.New("a later release wrote the drains")
-
 func decode(text string) ([]Drain, error) {
-	if text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")); text == "" {
-		return nil, nil
-	}
-	var stored document
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
-		return nil, fmt.Errorf("the drains are damaged: %w", err)
-	}
-	if stored.Version > version {
-		return nil, fmt.Errorf("%w, in version %d, and this one reads %d", errLaterFormat, stored.Version, version)
+	stored, err := store.Decode[document]("the list of drains", text, version)
+	if stored == nil {
+		return nil, err
 	}
 	if slices.ContainsFunc(stored.Drains, func(d Drain) bool { return d.Broker == "" || !d.Stamp.Valid() }) {
-		return nil, errors.New("the drains are damaged: one lacks its broker, or has an impossible stamp")
+		return nil, errors.New("the list of drains is damaged: one lacks its broker, or has an impossible stamp")
 	}
 	return stored.Drains, nil
 }

@@ -95,7 +95,7 @@ func (k *Keeper) swap(ctx context.Context) error {
 		return err
 	}
 	damage := k.board.Merge(stored.Text)
-	if errors.Is(damage, errLaterFormat) || k.board.Digest() == 0 {
+	if errors.Is(damage, store.ErrLaterFormat) || k.board.Digest() == 0 {
 		return damage
 	}
 	if text := k.board.Encode(); text != stored.Text {

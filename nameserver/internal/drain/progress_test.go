@@ -72,6 +72,22 @@ var _ = Describe("A drain is safe", func() {
 		Entry("behind a sidecar", func(first *callers.Line) { s.lookUp(first, "orders", callers.Relayed); s.pass(time.Second) }),
 	)
 
+	It("by each client behind a gateway, and only by time where one address has several", func() {
+		gateway := s.book.Open("10.0.0.1:1", false)
+		askAs := func(peers ...string) {
+			for _, peer := range peers {
+				s.lookUp(gateway, "orders", callers.RelayedFor(peer, false))
+			}
+			s.pass(time.Second)
+		}
+		askAs("192.0.2.1:1", "192.0.2.2:1", "192.0.2.3:1", "192.0.2.3:2")
+		drain("a")
+		Expect(holders("a")).To(ConsistOf("192.0.2.1", "192.0.2.2", "192.0.2.3"))
+		s.pass(time.Second)
+		askAs("192.0.2.1:1", "192.0.2.3:2")
+		Expect(holders("a")).To(ConsistOf("192.0.2.2", "192.0.2.3"))
+	})
+
 	It("only after its turn, for a topic that was spared meanwhile", func() {
 		drain("a")
 		drain("b")

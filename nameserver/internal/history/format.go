@@ -2,9 +2,8 @@ package history
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strings"
+
+	"namesrv.dev/operator/nameserver/internal/store"
 )
 
 const version = 1
@@ -15,18 +14,10 @@ type document struct {
 	Departures []Departure `json:"departures"`
 }
 
-var errLaterFormat = errors.New("a later release wrote the departures")
-
 func decode(text string) ([]Departure, error) {
-	if text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")); text == "" {
-		return nil, nil
-	}
-	var stored document
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
-		return nil, fmt.Errorf("the departures are damaged: %w", err)
-	}
-	if stored.Version > version {
-		return nil, fmt.Errorf("%w, in version %d, and this one reads %d", errLaterFormat, stored.Version, version)
+	stored, err := store.Decode[document]("the list of departures", text, version)
+	if stored == nil {
+		return nil, err
 	}
 	return stored.Departures, nil
 }

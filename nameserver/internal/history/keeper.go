@@ -146,7 +146,7 @@ func (k *Keeper) swap(ctx context.Context) error {
 		return err
 	}
 	theirs, err := decode(stored.Text)
-	if errors.Is(err, errLaterFormat) {
+	if errors.Is(err, store.ErrLaterFormat) {
 		return err
 	}
 	k.log.merge(theirs)

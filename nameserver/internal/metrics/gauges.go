@@ -26,39 +26,40 @@ type Sources struct {
 
 // Watch adds the gauges.
 func (m *Metrics) Watch(s Sources) {
-	gauge := func(name, help string, labels prometheus.Labels, read func() int) {
-		options := prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: labels}
-		promauto.With(m.Registry).NewGaugeFunc(options, func() float64 { return float64(read()) })
-	}
-	gauge("namesrv_ready", "1 while /readyz succeeds.", nil, oneIf(s.Ready))
-	gauge("namesrv_cold", "1 while routes are withheld because they may be incomplete.", nil, oneIf(s.Cold))
-	gauge("namesrv_connections", "Open remoting connections.", nil, s.Connections)
-	gauge("namesrv_topics", "Topics that have a route.", nil, s.Routes.TopicCount)
+	m.gauge("namesrv_ready", "1 while /readyz succeeds.", nil, oneIf(s.Ready))
+	m.gauge("namesrv_cold", "1 while routes are withheld because they may be incomplete.", nil, oneIf(s.Cold))
+	m.gauge("namesrv_connections", "Open remoting connections.", nil, s.Connections)
+	m.gauge("namesrv_topics", "Topics that have a route.", nil, s.Routes.TopicCount)
 
 	for origin, firstHand := range map[string]bool{"first_hand": true, "borrowed": false} {
-		gauge("namesrv_brokers", "Brokers in the routes, by whether this replica holds their connection.",
+		m.gauge("namesrv_brokers", "Brokers in the routes, by whether this replica holds their connection.",
 			prometheus.Labels{"origin": origin},
 			countOf(s.Brokers, func(b membership.BrokerStatus) bool { return b.FirstHand == firstHand }))
 	}
 	for name, state := range map[string]membership.State{
 		"warm": membership.Warm, "cold": membership.Cold, "starting": membership.Starting, "unreachable": "",
 	} {
-		gauge("namesrv_peers", "Other replicas.", prometheus.Labels{"state": name},
+		m.gauge("namesrv_peers", "Other replicas.", prometheus.Labels{"state": name},
 			countOf(s.Peers, func(p peer.Status) bool { return p.State == state }))
 	}
-	gauge("namesrv_disagreeing_peers", "Other replicas whose routes or key-value config differ from this one's.", nil,
+	m.gauge("namesrv_disagreeing_peers", "Other replicas whose routes or key-value config differ from this one's.", nil,
 		countOf(s.Peers, func(p peer.Status) bool { return len(p.Disagreements) > 0 }))
 
 	for file, failing := range map[string]func() bool{"certificates": s.CertificateFailing, "credentials": s.CredentialsFailing} {
-		gauge("namesrv_reload_failing", "1 while a file is bad, and its last good content is in use.",
+		m.gauge("namesrv_reload_failing", "1 while a file is bad, and its last good content is in use.",
 			prometheus.Labels{"file": file}, oneIf(failing))
 	}
 	if _, fromFile := s.CertificateExpiry(); fromFile {
-		gauge("namesrv_certificate_expiry_timestamp_seconds", "When the certificate being served ends.", nil, func() int {
+		m.gauge("namesrv_certificate_expiry_timestamp_seconds", "When the certificate being served ends.", nil, func() int {
 			expiry, _ := s.CertificateExpiry()
 			return int(expiry.Unix())
 		})
 	}
+}
+
+func (m *Metrics) gauge(name, help string, labels prometheus.Labels, read func() int) {
+	options := prometheus.GaugeOpts{Name: name, Help: help, ConstLabels: labels}
+	promauto.With(m.Registry).NewGaugeFunc(options, func() float64 { return float64(read()) })
 }
 
 func oneIf(holds func() bool) func() int {

@@ -3,9 +3,12 @@
 package metrics
 
 import (
+	"net/http"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/transport"
@@ -23,18 +26,28 @@ type Metrics struct {
 
 // New starts every counter at zero, so that its first increase shows in a rate.
 func New(kinds map[protocol.Code]string, refusals []transport.Reason) *Metrics {
-	m := &Metrics{Registry: prometheus.NewRegistry()}
-	m.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	m.refusals = m.counter("namesrv_refusals_total", "Requests and connections refused.", "reason")
+	m := newMetrics("namesrv", kinds, refusals)
 	m.removals = m.counter("namesrv_broker_removals_total", "Brokers that left the routes.", "reason")
-	m.port = m.newPort("namesrv", kinds, nameServerResults)
-	for _, reason := range refusals {
-		m.refusals.WithLabelValues(string(reason))
-	}
 	for _, reason := range membership.Reasons {
 		m.removals.WithLabelValues(string(reason))
 	}
 	return m
+}
+
+func newMetrics(prefix string, kinds map[protocol.Code]string, refusals []transport.Reason) *Metrics {
+	m := &Metrics{Registry: prometheus.NewRegistry()}
+	m.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.refusals = m.counter(prefix+"_refusals_total", "Requests and connections refused.", "reason")
+	m.port = m.newPort(prefix, kinds, nameServerResults)
+	for _, reason := range refusals {
+		m.refusals.WithLabelValues(string(reason))
+	}
+	return m
+}
+
+// Handler serves /metrics. Compressing a few kilobytes would cost a megabyte of memory.
+func Handler(metrics prometheus.Gatherer) http.Handler {
+	return promhttp.HandlerFor(metrics, promhttp.HandlerOpts{DisableCompression: true})
 }
 
 func (m *Metrics) counter(name, help string, labels ...string) *prometheus.CounterVec {

@@ -15,6 +15,8 @@ type Rule struct {
 	Senders Senders
 	// OpenToOwnBroker is set if the connection that holds a registration may send it too, unsigned, for that broker.
 	OpenToOwnBroker bool
+	// OpenToOutsiders is set if a gateway passes it on. Its reply must hold no inside address that the gateway does not rewrite.
+	OpenToOutsiders bool
 	// ToEveryReplica is set if a sidecar must send it to all replicas, and not to one.
 	ToEveryReplica bool
 	// ReadsRoutes is set if an incomplete table would make the answer wrong.
@@ -38,8 +40,8 @@ var rules = map[protocol.Code]Rule{
 	protocol.QueryDataVersion: {Kind: "query_data_version", Senders: Brokers, ToEveryReplica: true},
 	protocol.BrokerHeartbeat:  {Kind: "heartbeat", Senders: Brokers, ToEveryReplica: true},
 
-	protocol.GetRoute:                  {Kind: "get_route", Senders: Anyone, ReadsRoutes: true},
-	protocol.GetClusterInfo:            {Kind: "get_cluster_info", Senders: Anyone, ReadsRoutes: true},
+	protocol.GetRoute:                  {Kind: "get_route", Senders: Anyone, OpenToOutsiders: true, ReadsRoutes: true},
+	protocol.GetClusterInfo:            {Kind: "get_cluster_info", Senders: Anyone, OpenToOutsiders: true, ReadsRoutes: true},
 	protocol.GetMemberGroup:            {Kind: "get_member_group", Senders: Anyone, ReadsRoutes: true},
 	protocol.GetAllTopics:              listTopics,
 	protocol.GetTopicsByCluster:        listTopics,
@@ -58,8 +60,8 @@ var rules = map[protocol.Code]Rule{
 	HandOver:      {Kind: "hand_over", Senders: Admins, OpenToOwnBroker: true, ToEveryReplica: true, Waits: true, Audited: []string{"brokerName"}},
 	WatchOwnDrain: {Kind: "inspect", Senders: Admins, OpenToOwnBroker: true, ToEveryReplica: true, Waits: true, NamesNoCaller: true},
 
-	protocol.GetKVConfig:    {Kind: "get_kv", Senders: Anyone},
-	protocol.GetKVList:      {Kind: "list_kv", Senders: Anyone, Bulky: true},
+	protocol.GetKVConfig:    {Kind: "get_kv", Senders: Anyone, OpenToOutsiders: true},
+	protocol.GetKVList:      {Kind: "list_kv", Senders: Anyone, OpenToOutsiders: true, Bulky: true},
 	protocol.PutKVConfig:    {Kind: "put_kv", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"namespace", "key"}},
 	protocol.DeleteKVConfig: {Kind: "delete_kv", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"namespace", "key"}},
 
@@ -72,7 +74,7 @@ var rules = map[protocol.Code]Rule{
 	protocol.UpdateConfig: {Kind: "update_config", Senders: Admins, ToEveryReplica: true, Waits: true, Audited: []string{"changes"}},
 }
 
-var listTopics = Rule{Kind: "list_topics", Senders: Anyone, ReadsRoutes: true, Bulky: true}
+var listTopics = Rule{Kind: "list_topics", Senders: Anyone, OpenToOutsiders: true, ReadsRoutes: true, Bulky: true}
 
 // RuleFor returns the zero Rule for a code that neither port serves.
 func RuleFor(code protocol.Code) Rule {
@@ -87,6 +89,13 @@ func Rules() iter.Seq2[protocol.Code, Rule] { return maps.All(rules) }
 
 // Kinds returns the Kind of each code on the name server's port.
 func Kinds() map[protocol.Code]string { return kindsOf(rules) }
+
+// OutsiderKinds is Kinds for a gateway's port.
+func OutsiderKinds() map[protocol.Code]string {
+	kinds := Kinds()
+	maps.DeleteFunc(kinds, func(code protocol.Code, _ string) bool { return !rules[code].OpenToOutsiders })
+	return kinds
+}
 
 func kindsOf(rules map[protocol.Code]Rule) map[protocol.Code]string {
 	kinds := map[protocol.Code]string{}

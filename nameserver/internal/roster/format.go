@@ -1,14 +1,14 @@
 package roster
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/store"
 )
 
 const version = 1
@@ -58,15 +58,9 @@ func (b brokers) sorted() []membership.Listing {
 var errMissing = errors.New("there is no roster")
 
 func decode(text string) (brokers, error) {
-	if text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")); text == "" {
-		return nil, errMissing
-	}
-	var stored document
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
-		return nil, fmt.Errorf("the roster is damaged: %w", err)
-	}
-	if stored.Version > version {
-		return nil, fmt.Errorf("the roster has version %d, and this release reads %d", stored.Version, version)
+	stored, err := store.Decode[document]("the roster", text, version)
+	if stored == nil {
+		return nil, cmp.Or(err, errMissing)
 	}
 	isIncomplete := func(e entry) bool { return e.Name == "" || e.Addr == "" || e.ID < 0 }
 	if stored.Version != version || stored.Brokers == nil || slices.ContainsFunc(stored.Brokers, isIncomplete) {

@@ -40,11 +40,7 @@ type relay struct {
 // registered, on the replicas' grace. It fails only if it cannot read a first list of replicas.
 func Run(ctx context.Context, listener net.Listener, replicas client.Source, upstream client.Options) error {
 	r := &relay{log: upstream.Log, running: ctx, brokers: brokers{registered: map[brokerKey]*broker{}}}
-	// A JVM's TLS switch covers all its connections, so it gets what Java's name server offers by default.
-	throwAway, err := certs.New(config.Default(), r.log)
-	if err != nil {
-		return err
-	}
+	var err error
 	upstream.Log = r.log.WithName("reads")
 	if r.reads, err = client.New(ctx, replicas, upstream); err != nil {
 		return err
@@ -57,24 +53,11 @@ func Run(ctx context.Context, listener net.Listener, replicas client.Source, ups
 	defer r.writes.Close()
 
 	r.log.Info("The sidecar is listening", "address", listener.Addr().String())
-	transport.NewServer(r, transport.Options{Limits: limits(), TLS: throwAway.TLSConfig(), Log: r.log}).Serve(ctx, listener)
+	transport.NewServer(r, transport.Options{Limits: transport.LimitsOf(config.Default()), TLS: certs.ThrowAway(), Log: r.log}).Serve(ctx, listener)
 
 	// When a pod ends, its broker goes only a moment before its sidecar.
 	giveUp := time.AfterFunc(farewellTimeout, func() { r.writes.Close() })
 	defer giveUp.Stop()
 	r.farewells.Wait()
 	return nil
-}
-
-// limits are a replica's defaults.
-func limits() transport.Limits {
-	defaults := config.Default()
-	return transport.Limits{
-		FrameBytes:    defaults.MaxFrameBytes,
-		HeaderBytes:   defaults.MaxHeaderBytes,
-		Connections:   defaults.MaxConnections,
-		BytesInFlight: defaults.MaxBytesInFlight,
-		QueuedBytes:   defaults.MaxQueuedBytes,
-		Idle:          time.Duration(defaults.ServerChannelMaxIdleTimeSeconds) * time.Second,
-	}
 }

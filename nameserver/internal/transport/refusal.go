@@ -54,7 +54,8 @@ func (l *refusalLog) allows(reason Reason) bool {
 	return l.limiters[reason].Allow()
 }
 
-func (s *Server) refuse(peer string, reason Reason, cause error) {
+// Refuse counts and logs the refusal of a peer that has no Conn.
+func (s *Server) Refuse(peer string, reason Reason, cause error) {
 	if s.options.Observer != nil {
 		s.options.Observer.Refused(reason)
 	}
@@ -64,4 +65,4 @@ func (s *Server) refuse(peer string, reason Reason, cause error) {
 }
 
 // Refuse counts and logs a refusal. What the peer is told is up to the caller.
-func (c *Conn) Refuse(reason Reason, cause error) { c.server.refuse(c.Peer(), reason, cause) }
+func (c *Conn) Refuse(reason Reason, cause error) { c.server.Refuse(c.Peer(), reason, cause) }

@@ -21,6 +21,7 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"namesrv.dev/operator/internal/config"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -51,6 +52,14 @@ type Limits struct {
 	QueuedBytes int
 	// Idle is how long a connection may neither read nor write. Zero means for ever.
 	Idle time.Duration
+}
+
+// LimitsOf returns those of a server's settings.
+func LimitsOf(cfg config.Config) Limits {
+	return Limits{
+		FrameBytes: cfg.MaxFrameBytes, HeaderBytes: cfg.MaxHeaderBytes, Connections: cfg.MaxConnections,
+		BytesInFlight: cfg.MaxBytesInFlight, QueuedBytes: cfg.MaxQueuedBytes, Idle: time.Duration(cfg.ServerChannelMaxIdleTimeSeconds) * time.Second,
+	}
 }
 
 // Options configure a Server. Only Limits is required.
@@ -91,7 +100,7 @@ type Server struct {
 
 // NewServer returns a server that hands requests to handler.
 func NewServer(handler Handler, options Options) *Server {
-	options.Limits.Connections = min(options.Limits.Connections, descriptorsForConnections())
+	options.Limits.Connections = min(options.Limits.Connections, DescriptorsForConnections())
 	return &Server{
 		options:  options,
 		handler:  handler,
@@ -101,8 +110,8 @@ func NewServer(handler Handler, options Options) *Server {
 	}
 }
 
-// descriptorsForConnections keeps some back, so that probes, peers and files still work in a flood.
-func descriptorsForConnections() int {
+// DescriptorsForConnections keeps some back, so that probes, peers and files still work in a flood.
+func DescriptorsForConnections() int {
 	var limit syscall.Rlimit
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // fails only for a bad argument
 	allowed := int(min(limit.Cur, 1<<30))
@@ -127,8 +136,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 			break
 		}
 		if err != nil {
-			s.refuse(listener.Addr().String(), TooManyConnections, err)
-			time.Sleep(acceptBackoff)
+			s.Refuse(listener.Addr().String(), TooManyConnections, err)
+			time.Sleep(AcceptBackoff)
 			continue
 		}
 		if conn := s.admit(requests, socket); conn != nil {
@@ -140,11 +149,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 	running.Wait()
 }
 
-const acceptBackoff = 50 * time.Millisecond
+// AcceptBackoff is the pause after a failure to accept, as when descriptors have run out.
+const AcceptBackoff = 50 * time.Millisecond
 
 func (s *Server) admit(ctx context.Context, socket net.Conn) *Conn {
 	if limit := s.options.Limits.Connections; s.Connections() >= limit {
-		s.refuse(socket.RemoteAddr().String(), TooManyConnections, fmt.Errorf("the limit is %d", limit))
+		s.Refuse(socket.RemoteAddr().String(), TooManyConnections, fmt.Errorf("the limit is %d", limit))
 		_ = socket.Close()
 		return nil
 	}

@@ -31,7 +31,7 @@ func (s *sniffer) acceptAll() {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err != nil:
-			time.Sleep(acceptBackoff)
+			time.Sleep(AcceptBackoff)
 		default:
 			go s.sniff(conn)
 		}

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"namesrv.dev/operator/nameserver/internal/controller"
 	"namesrv.dev/operator/nameserver/internal/insight"
+	"namesrv.dev/operator/nameserver/internal/metrics"
 )
 
 // Inputs are what the handlers read. All but Controller are required.
@@ -34,8 +34,7 @@ func NewHandlers(in Inputs) (site, forPeers http.Handler) {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", in.serveReadiness)
 	mux.HandleFunc("GET /v1/summary", in.serveSummary)
-	// Compressing a few kilobytes would cost a megabyte of memory.
-	mux.Handle("GET /metrics", promhttp.HandlerFor(in.Metrics, promhttp.HandlerOpts{DisableCompression: true}))
+	mux.Handle("GET /metrics", metrics.Handler(in.Metrics))
 	mux.Handle("GET /rocketmq/{list}", addressList(settings.AddressFile))
 	mux.Handle("GET /{$}", page)
 	if settings.Pprof {
