@@ -98,7 +98,7 @@ var _ = Describe("Admission", func() {
 
 	It("accepts every sample, with its pods, under the restricted Pod Security level", func() {
 		files := must(filepath.Glob("../config/samples/*.yaml"))
-		Expect(files).To(HaveLen(7))
+		Expect(files).To(HaveLen(8))
 		for _, file := range files {
 			namespace := newNamespace()
 			nameServer{namespace: namespace}.putSecret("rocketmq-tls", nil)

@@ -104,7 +104,7 @@ func addController(mgr manager.Manager, options Options) error {
 			SkipNameValidation: new(true), // Run may be called again in one process
 		})
 	for _, kind := range []client.Object{
-		&appsv1.StatefulSet{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{},
+		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{},
 		&rbacv1.Role{}, &rbacv1.RoleBinding{}, &policyv1.PodDisruptionBudget{}, &networkingv1.NetworkPolicy{},
 	} {
 		watches.Watches(kind, handler.EnqueueRequestsFromMapFunc(options.serverOfChild))

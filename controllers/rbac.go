@@ -7,14 +7,14 @@ package controllers
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // The children. Clusters that check owner references ask for delete on each kind, and for update on finalizers.
-// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=apps,resources=statefulsets;deployments,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=configmaps;secrets;serviceaccounts;services,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles;rolebindings,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=namesrv.dev,resources=nameservers/finalizers,verbs=update
 
-// Held only to be granted to the pods, for their key-value config and the controller's state.
+// Held only to be granted to the pods, for their key-value config, the controller's state and the gateway's ports.
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=update
 
 // To say why a pod does not start, and to replace it once the spec is corrected.

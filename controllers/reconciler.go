@@ -100,6 +100,7 @@ func (p *pass) run(ctx context.Context) error {
 		p.applyStatefulSet,
 		p.replaceStuckPods,
 		p.applyExternalService, // after it: an edit that both exposes and locks down must not only expose
+		p.applyGateway,
 	} {
 		if err := step(ctx); err != nil {
 			return err

@@ -24,6 +24,7 @@ const maxMessageBytes = 1000
 func (p *pass) report(ctx context.Context, before *v1alpha1.NameServerStatus, failure error) error {
 	p.server.Status.ObservedGeneration = p.server.Generation
 	p.reportReplicas(ctx)
+	p.reportGateway(ctx)
 	p.reportReadiness(ctx, failure)
 	if !equality.Semantic.DeepEqual(*before, p.server.Status) {
 		if err := p.client.Status().Update(ctx, p.server); err != nil {

@@ -24,6 +24,9 @@ const (
 
 	// BrokersDrainedCondition is present when the spec lists drained brokers, and True when all are safe to stop.
 	BrokersDrainedCondition = "BrokersDrained"
+
+	// GatewayReadyCondition is present when the spec asks for a gateway, and True when outside clients can reach every broker.
+	GatewayReadyCondition = "GatewayReady"
 )
 
 // Reasons of the Ready, Reconciling and Stalled conditions.
@@ -68,3 +71,6 @@ const (
 	NotRegisteredReason = "NotRegistered"
 	PendingReason       = "Pending"
 )
+
+// OutOfPortsReason is a reason of the GatewayReady condition, beside Available, Pending and Progressing.
+const OutOfPortsReason = "OutOfPorts"

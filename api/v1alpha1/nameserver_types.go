@@ -20,6 +20,7 @@ import (
 // +kubebuilder:printcolumn:name="Address",type=string,JSONPath=`.status.address`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="External",type=string,priority=1,JSONPath=`.status.externalAddress`
+// +kubebuilder:printcolumn:name="Gateway",type=string,priority=1,JSONPath=`.status.gatewayAddress`
 // +kubebuilder:printcolumn:name="Routes",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="RoutesAgree")].reason`
 // +kubebuilder:printcolumn:name="Fail-over",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="FailOverReady")].reason`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -55,6 +56,7 @@ type NameServerList struct {
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.externalService) || !has(self.networkPolicy) || (has(self.networkPolicy.clients) && self.networkPolicy.clients.size() > 0)",message="list the brokers and clients in networkPolicy.clients, those outside as an ipBlock with externalService.externalTrafficPolicy set to Local: the default would shut out the users of externalService"
 // +kubebuilder:validation:XValidation:rule="!has(self.controller) || !has(self.config) || !['enableControllerInNamesrv', 'controllerConfigMap', 'controllerAddress', 'controllerType', 'controllerStorePath', 'controllerDLegerGroup', 'controllerDLegerPeers', 'controllerDLegerSelfId', 'jRaftGroupId', 'jRaftInitConf', 'jRaftControllerRPCAddr', 'jRaftServerId'].exists(k, k in self.config)",message="remove enableControllerInNamesrv, controllerConfigMap, controllerAddress, controllerType, controllerStorePath and the keys of DLedger and jRaft from config: with spec.controller the operator places the controller"
+// +kubebuilder:validation:XValidation:rule="!has(self.gateway) || has(self.gateway.accountSecretName) || !has(self.credentials) || !has(self.credentials.signLookups) || !self.credentials.signLookups",message="set gateway.accountSecretName: under credentials.signLookups the gateway must sign its own lookups"
 type NameServerSpec struct {
 	// Replicas is the number of name servers. Any one of them can serve alone. Changing it restarts none.
 	// +kubebuilder:default=3
@@ -124,9 +126,14 @@ type NameServerSpec struct {
 	Suspend bool `json:"suspend,omitempty"`
 
 	// ExternalService asks for the Service `NAME-external`, which exposes the remoting port, and no other, outside the
-	// cluster. Clients out there must also be able to reach the brokers.
+	// cluster. Clients out there must also be able to reach the brokers; if they cannot, use `gateway`.
 	// +optional
 	ExternalService *ExternalService `json:"externalService,omitempty"`
+
+	// Gateway, as `{}`, lets clients outside the cluster reach the name servers and every broker through one address,
+	// which `status.gatewayAddress` shows. It restarts no name server. An `image` must be of a release that has the gateway.
+	// +optional
+	Gateway *Gateway `json:"gateway,omitempty"`
 
 	// CopyAddressesTo names namespaces that get a copy of the ConfigMap `NAME-addresses`. Each must opt in with the
 	// label `namesrv.dev/accept-addresses=true`.
@@ -209,7 +216,7 @@ type NameServerStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are `Ready`, `Reconciling`, `Stalled`, `RoutesAgree`, `AddressesCopied`, `FailOverReady` and `BrokersDrained`.
+	// Conditions are `Ready`, `Reconciling`, `Stalled`, `RoutesAgree`, `AddressesCopied`, `FailOverReady`, `BrokersDrained` and `GatewayReady`.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -243,6 +250,10 @@ type NameServerStatus struct {
 	// `externalService` once it has an address, or the node port on each node where a replica serves.
 	// +optional
 	ExternalAddress string `json:"externalAddress,omitempty"`
+
+	// GatewayAddress is what to give clients outside the cluster as their name server, once `gateway` has an address.
+	// +optional
+	GatewayAddress string `json:"gatewayAddress,omitempty"`
 
 	// Addresses are the entries of the address list, one for each replica.
 	// +listType=atomic

@@ -42,6 +42,10 @@ spec:
       name: External
       priority: 1
       type: string
+    - jsonPath: .status.gatewayAddress
+      name: Gateway
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="RoutesAgree")].reason
       name: Routes
       priority: 1
@@ -184,7 +188,7 @@ spec:
               externalService:
                 description: |-
                   ExternalService asks for the Service `NAME-external`, which exposes the remoting port, and no other, outside the
-                  cluster. Clients out there must also be able to reach the brokers.
+                  cluster. Clients out there must also be able to reach the brokers; if they cannot, use `gateway`.
                 properties:
                   annotations:
                     additionalProperties:
@@ -237,6 +241,177 @@ spec:
                 x-kubernetes-validations:
                 - message: remove loadBalancerSourceRanges or set type to LoadBalancer
                   rule: '!has(self.loadBalancerSourceRanges) || self.type == ''LoadBalancer'''
+              gateway:
+                description: |-
+                  Gateway, as `{}`, lets clients outside the cluster reach the name servers and every broker through one address,
+                  which `status.gatewayAddress` shows. It restarts no name server. An `image` must be of a release that has the gateway.
+                properties:
+                  accountSecretName:
+                    description: |-
+                      AccountSecretName names a Secret with the `accessKey` and `secretKey` of a reader, with which the gateway lists the
+                      brokers. Only `credentials.signLookups` needs it. After an edit of the Secret, restart the Deployment.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  allowedNetworks:
+                    description: AllowedNetworks are those that may connect. The default
+                      is all.
+                    items:
+                      maxLength: 43
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    x-kubernetes-validations:
+                    - message: write each network as a CIDR, such as 10.0.0.0/8
+                      rule: self.all(r, r.matches('^[0-9a-fA-F:.]+/[0-9]{1,3}$'))
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    description: Annotations of the Service alone, such as those that
+                      ask a cloud for an internal load balancer.
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - message: write each key as NAME or DOMAIN/NAME, where NAME is
+                        up to 63 letters, digits, '-', '_' or '.'
+                      rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                    - message: 'remove namesrv.dev/*: the operator sets them'
+                      rule: self.all(k, !k.startsWith('namesrv.dev/'))
+                  externalTrafficPolicy:
+                    default: Cluster
+                    description: ExternalTrafficPolicy `Local` keeps the callers'
+                      addresses, for `nameserver callers`. Only nodes with a gateway
+                      pod then answer.
+                    enum:
+                    - Cluster
+                    - Local
+                    type: string
+                  firstPort:
+                    default: 30004
+                    description: FirstPort begins the ports that lead to brokers.
+                      For a NodePort they are node ports, and must all be free.
+                    format: int32
+                    maximum: 65532
+                    minimum: 10000
+                    multipleOf: 4
+                    type: integer
+                  host:
+                    description: |-
+                      Host is the name or IP by which outside clients reach the Service. The default is the load balancer's address, or
+                      for a NodePort the IP of a node that has a name server.
+                    maxLength: 253
+                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*)$
+                    type: string
+                  maxBrokers:
+                    default: 16
+                    description: MaxBrokers is the number of broker ids that get ports,
+                      two each. It is even. A master and a slave under a controller
+                      take three ids.
+                    format: int32
+                    maximum: 500
+                    minimum: 2
+                    multipleOf: 2
+                    type: integer
+                  port:
+                    description: Port is the one that clients take for their name
+                      server's. The default is 9876, or 30000 for a NodePort.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                  replicas:
+                    default: 2
+                    description: Replicas is the number of gateway pods.
+                    format: int32
+                    maximum: 32
+                    minimum: 1
+                    type: integer
+                  resources:
+                    description: Resources of a gateway pod. The default is that of
+                      a name server.
+                    properties:
+                      claims:
+                        description: |-
+                          Claims lists the names of resources, defined in spec.resourceClaims,
+                          that are used by this container.
+
+                          This field depends on the
+                          DynamicResourceAllocation feature gate.
+
+                          This field is immutable. It can only be set for containers.
+                        items:
+                          description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                          properties:
+                            name:
+                              description: |-
+                                Name must match the name of one entry in pod.spec.resourceClaims of
+                                the Pod where this field is used. It makes that resource available
+                                inside a container.
+                              type: string
+                            request:
+                              description: |-
+                                Request is the name chosen for a request in the referenced claim.
+                                If empty, everything from the claim is made available, otherwise
+                                only the result of this request.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Limits describes the maximum amount of compute resources allowed.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: |-
+                          Requests describes the minimum amount of compute resources required.
+                          If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                          otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                          More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                        type: object
+                    type: object
+                  type:
+                    default: LoadBalancer
+                    description: Type of the Service.
+                    enum:
+                    - LoadBalancer
+                    - NodePort
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: 'lower firstPort or maxBrokers: the last port would be
+                    above 65535'
+                  rule: self.firstPort + 2 * self.maxBrokers <= 65536
+                - message: set port outside the relayed ports, which are the 2 × maxBrokers
+                    from firstPort
+                  rule: '(has(self.port) ? self.port : self.type == ''NodePort'' ?
+                    30000 : 9876) < self.firstPort || (has(self.port) ? self.port
+                    : 30000) >= self.firstPort + 2 * self.maxBrokers'
+                - message: 'set externalTrafficPolicy to Local: a node port hides
+                    the caller''s address from allowedNetworks otherwise'
+                  rule: self.type != 'NodePort' || !has(self.allowedNetworks) || self.externalTrafficPolicy
+                    == 'Local'
+                - message: 'set host to an address that leads to the gateway''s nodes:
+                    under the policy Local no other node answers'
+                  rule: self.type != 'NodePort' || self.externalTrafficPolicy != 'Local'
+                    || has(self.host)
               image:
                 description: Image of the name server. Defaults to the operator's
                   own, so that upgrading the operator upgrades the replicas.
@@ -1847,6 +2022,10 @@ spec:
                 ''controllerStorePath'', ''controllerDLegerGroup'', ''controllerDLegerPeers'',
                 ''controllerDLegerSelfId'', ''jRaftGroupId'', ''jRaftInitConf'', ''jRaftControllerRPCAddr'',
                 ''jRaftServerId''].exists(k, k in self.config)'
+            - message: 'set gateway.accountSecretName: under credentials.signLookups
+                the gateway must sign its own lookups'
+              rule: '!has(self.gateway) || has(self.gateway.accountSecretName) ||
+                !has(self.credentials) || !has(self.credentials.signLookups) || !self.credentials.signLookups'
           status:
             default:
               observedGeneration: -1
@@ -1869,7 +2048,7 @@ spec:
                 type: integer
               conditions:
                 description: Conditions are `Ready`, `Reconciling`, `Stalled`, `RoutesAgree`,
-                  `AddressesCopied`, `FailOverReady` and `BrokersDrained`.
+                  `AddressesCopied`, `FailOverReady`, `BrokersDrained` and `GatewayReady`.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -1994,6 +2173,10 @@ spec:
                 description: |-
                   ExternalAddress is what to give clients outside the cluster, as `host:port;host:port`: the load balancer of
                   `externalService` once it has an address, or the node port on each node where a replica serves.
+                type: string
+              gatewayAddress:
+                description: GatewayAddress is what to give clients outside the cluster
+                  as their name server, once `gateway` has an address.
                 type: string
               lastBrokerLossTime:
                 description: LastBrokerLossTime is when a broker last left without

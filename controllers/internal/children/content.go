@@ -32,7 +32,15 @@ func contentMergeFor(object client.Object) (contentMerge, error) {
 	switch object.(type) {
 	case *appsv1.StatefulSet:
 		return func(stored, want client.Object) error {
-			return mergeStatefulSet(stored.(*appsv1.StatefulSet), want.(*appsv1.StatefulSet))
+			s, w := stored.(*appsv1.StatefulSet), want.(*appsv1.StatefulSet)
+			keepRestart(&s.Spec.Template, &w.Spec.Template)
+			return mergeByDigest(s, &s.Spec, w.Spec)
+		}, nil
+	case *appsv1.Deployment:
+		return func(stored, want client.Object) error {
+			s, w := stored.(*appsv1.Deployment), want.(*appsv1.Deployment)
+			keepRestart(&s.Spec.Template, &w.Spec.Template)
+			return mergeByDigest(s, &s.Spec, w.Spec)
 		}, nil
 	case *corev1.Service:
 		return mergeWith(mergeService), nil
@@ -61,19 +69,23 @@ func mergeWith[T client.Object](merge func(stored, want T)) contentMerge {
 	}
 }
 
-// mergeStatefulSet cannot compare specs, since the API server fills in many defaults. It keeps a digest of the wanted
-// and the stored spec together, and writes when either has moved. The pass after a write records its result.
-func mergeStatefulSet(stored, want *appsv1.StatefulSet) error {
-	if at, restarted := stored.Spec.Template.Annotations[restartedAtAnnotation]; restarted {
-		metav1.SetMetaDataAnnotation(&want.Spec.Template.ObjectMeta, restartedAtAnnotation, at)
+// keepRestart keeps the mark of kubectl rollout restart, whose removal would restart the pods again.
+func keepRestart(stored, want *corev1.PodTemplateSpec) {
+	if at, restarted := stored.Annotations[restartedAtAnnotation]; restarted {
+		metav1.SetMetaDataAnnotation(&want.ObjectMeta, restartedAtAnnotation, at)
 	}
-	both, err := json.Marshal([]appsv1.StatefulSetSpec{want.Spec, stored.Spec})
+}
+
+// mergeByDigest cannot compare specs, since the API server fills in many defaults. It keeps a digest of the wanted
+// and the stored spec together, and writes when either has moved. The pass after a write records its result.
+func mergeByDigest[Spec appsv1.StatefulSetSpec | appsv1.DeploymentSpec](object client.Object, stored *Spec, want Spec) error {
+	both, err := json.Marshal([]Spec{want, *stored})
 	if err != nil {
 		return err
 	}
-	if digest := fmt.Sprintf("%x", sha256.Sum256(both)); digest != stored.Annotations[specDigestAnnotation] {
-		stored.Spec = want.Spec
-		stored.Annotations[specDigestAnnotation] = digest
+	if digest := fmt.Sprintf("%x", sha256.Sum256(both)); digest != object.GetAnnotations()[specDigestAnnotation] {
+		*stored = want
+		object.GetAnnotations()[specDigestAnnotation] = digest
 	}
 	return nil
 }
@@ -85,11 +97,10 @@ func mergeService(stored, want *corev1.Service) {
 		port := &want.Spec.Ports[i]
 		if at := slices.IndexFunc(stored.Spec.Ports, func(p corev1.ServicePort) bool { return p.Name == port.Name }); at >= 0 {
 			port.AppProtocol = cmp.Or(stored.Spec.Ports[at].AppProtocol, port.AppProtocol)
+			if want.Spec.Type != corev1.ServiceTypeClusterIP {
+				port.NodePort = cmp.Or(port.NodePort, stored.Spec.Ports[at].NodePort)
+			}
 		}
-	}
-	// Only the external Service has a node port, and it has one port.
-	if want.Spec.Type != corev1.ServiceTypeClusterIP && len(stored.Spec.Ports) > 0 {
-		want.Spec.Ports[0].NodePort = cmp.Or(want.Spec.Ports[0].NodePort, stored.Spec.Ports[0].NodePort)
 	}
 	stored.Spec.ExternalTrafficPolicy = cmp.Or(want.Spec.ExternalTrafficPolicy, stored.Spec.ExternalTrafficPolicy)
 	// A Service that was turned into an ExternalName has lost its IP.

@@ -15,6 +15,7 @@ import (
 
 const (
 	operatorName  = "namesrv-operator"
+	appNameLabel  = "app.kubernetes.io/name"
 	instanceLabel = "app.kubernetes.io/instance"
 )
 
@@ -68,7 +69,7 @@ func (b Builder) labelSelector() *metav1.LabelSelector {
 
 func (b Builder) labels() map[string]string {
 	labels := b.Selector()
-	labels["app.kubernetes.io/name"] = "nameserver"
+	labels[appNameLabel] = "nameserver"
 	labels[instanceLabel] = b.server.Name
 	labels["app.kubernetes.io/managed-by"] = operatorName
 	for key, value := range b.server.Spec.Labels {

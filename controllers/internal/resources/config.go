@@ -46,6 +46,10 @@ func (b Builder) args() []string {
 		config[key] = strings.ReplaceAll(value, "$", "$$") // the kubelet would expand $(NAME)
 	}
 	maps.Copy(config, b.controllerConfig("$("+podNameVariable+")"))
+	return flagsOf(config)
+}
+
+func flagsOf(config map[string]string) []string {
 	args := make([]string, 0, len(config))
 	for _, key := range slices.Sorted(maps.Keys(config)) {
 		args = append(args, "--"+key+"="+config[key])
@@ -108,8 +112,7 @@ func (b Builder) credentialsConfig() map[string]string {
 	}
 }
 
-// volumes are mounted whole, never by subPath, so that the kubelet keeps their files up to date.
-func (b Builder) volumes() ([]corev1.Volume, []corev1.VolumeMount) {
+func (b Builder) volumes() []corev1.Volume {
 	volumes := []corev1.Volume{
 		configMapVolume(addressesVolume, AddressesName(b.server.Name)),
 		configMapVolume(kvVolume, KVName(b.server.Name)),
@@ -121,11 +124,16 @@ func (b Builder) volumes() ([]corev1.Volume, []corev1.VolumeMount) {
 	if credentials := b.server.Spec.Credentials; credentials != nil {
 		volumes = append(volumes, secretVolume(credentialsVolume, credentials.SecretName))
 	}
+	return volumes
+}
+
+// mountsOf mounts volumes whole, never by subPath, so that the kubelet keeps their files up to date.
+func mountsOf(volumes []corev1.Volume) []corev1.VolumeMount {
 	mounts := make([]corev1.VolumeMount, len(volumes))
 	for i, volume := range volumes {
 		mounts[i] = corev1.VolumeMount{Name: volume.Name, MountPath: mountPath(volume.Name), ReadOnly: true}
 	}
-	return volumes, mounts
+	return mounts
 }
 
 func configMapVolume(name, configMap string) corev1.Volume {

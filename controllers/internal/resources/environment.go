@@ -19,17 +19,22 @@ const (
 // environment holds what cannot be a flag: spec.image may name a release that would refuse it, and the command line
 // that kubectl exec runs sees none of the server's.
 func (b Builder) environment() []corev1.EnvVar {
-	variables := []corev1.EnvVar{
-		{Name: "XDG_CACHE_HOME", Value: cacheHome},
-		{Name: "NAMESRV_ADDR_FILE", Value: mountedFile(addressesVolume, namesKey)},
-	}
-	variables = append(variables, b.controllerEnvironment()...)
+	own := []corev1.EnvVar{{Name: "XDG_CACHE_HOME", Value: cacheHome}, addressFileVariable()}
+	return slices.Concat(own, b.controllerEnvironment(), b.tlsEnvironment())
+}
+
+func addressFileVariable() corev1.EnvVar {
+	return corev1.EnvVar{Name: "NAMESRV_ADDR_FILE", Value: mountedFile(addressesVolume, namesKey)}
+}
+
+// tlsEnvironment lets a command reach replicas that take only TLS.
+func (b Builder) tlsEnvironment() []corev1.EnvVar {
 	tls := b.server.Spec.TLS
 	if tls == nil || tls.Mode != "Enforcing" {
-		return variables
+		return nil
 	}
 	certificate, key := mountedFile(tlsVolume, corev1.TLSCertKey), mountedFile(tlsVolume, corev1.TLSPrivateKeyKey)
-	variables = append(variables, corev1.EnvVar{Name: "NAMESRV_SERVER_CERT_FILE", Value: certificate})
+	variables := []corev1.EnvVar{{Name: "NAMESRV_SERVER_CERT_FILE", Value: certificate}}
 	if tls.ClientAuth == "Require" {
 		variables = append(variables, corev1.EnvVar{Name: "NAMESRV_CERT_FILE", Value: certificate}, corev1.EnvVar{Name: "NAMESRV_KEY_FILE", Value: key})
 	}

@@ -27,22 +27,23 @@ func (b Builder) Role() *rbacv1.Role {
 	if b.hasController() {
 		names = append(names, ControllerStateName(b.server.Name))
 	}
+	return b.configMapRole(b.accountName(), names, "get", "list", "watch", "update")
+}
+
+func (b Builder) configMapRole(name string, configMaps []string, verbs ...string) *rbacv1.Role {
 	return &rbacv1.Role{
-		ObjectMeta: b.meta(b.accountName()),
-		Rules: []rbacv1.PolicyRule{{
-			APIGroups:     []string{corev1.GroupName},
-			Resources:     []string{"configmaps"},
-			ResourceNames: names,
-			Verbs:         []string{"get", "list", "watch", "update"},
-		}},
+		ObjectMeta: b.meta(name),
+		Rules:      []rbacv1.PolicyRule{{APIGroups: []string{corev1.GroupName}, Resources: []string{"configmaps"}, ResourceNames: configMaps, Verbs: verbs}},
 	}
 }
 
 // RoleBinding gives the Role to the ServiceAccount.
-func (b Builder) RoleBinding() *rbacv1.RoleBinding {
+func (b Builder) RoleBinding() *rbacv1.RoleBinding { return b.roleBinding(b.accountName()) }
+
+func (b Builder) roleBinding(name string) *rbacv1.RoleBinding {
 	return &rbacv1.RoleBinding{
-		ObjectMeta: b.meta(b.accountName()),
-		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: b.accountName()},
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: b.server.Namespace, Name: b.accountName()}},
+		ObjectMeta: b.meta(name),
+		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: b.server.Namespace, Name: name}},
 	}
 }

@@ -18,15 +18,20 @@ func (b Builder) NetworkPolicy() *networkingv1.NetworkPolicy {
 	if b.hasController() {
 		clientPorts = append(clientPorts, policyPort(controllerPort))
 	}
+	rules := []networkingv1.NetworkPolicyIngressRule{
+		{From: clients, Ports: clientPorts},
+		{From: observers, Ports: []networkingv1.NetworkPolicyPort{policyPort(httpPort)}},
+	}
+	if b.server.Spec.Gateway != nil {
+		gateway := []networkingv1.NetworkPolicyPeer{{PodSelector: b.Gateway().selector()}}
+		rules = append(rules, networkingv1.NetworkPolicyIngressRule{From: gateway, Ports: []networkingv1.NetworkPolicyPort{policyPort(remotingPort)}})
+	}
 	return &networkingv1.NetworkPolicy{
 		ObjectMeta: b.meta(b.server.Name),
 		Spec: networkingv1.NetworkPolicySpec{
 			PodSelector: *b.labelSelector(),
 			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
-			Ingress: []networkingv1.NetworkPolicyIngressRule{
-				{From: clients, Ports: clientPorts},
-				{From: observers, Ports: []networkingv1.NetworkPolicyPort{policyPort(httpPort)}},
-			},
+			Ingress:     rules,
 		},
 	}
 }
@@ -41,7 +46,7 @@ func (b Builder) clientPeers() []networkingv1.NetworkPolicyPeer {
 
 func (b Builder) operatorPeer() networkingv1.NetworkPolicyPeer {
 	peer := networkingv1.NetworkPolicyPeer{
-		PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app.kubernetes.io/name": operatorName}},
+		PodSelector: &metav1.LabelSelector{MatchLabels: map[string]string{appNameLabel: operatorName}},
 	}
 	if b.settings.OperatorNamespace != "" {
 		peer.NamespaceSelector = namespaceSelector(b.settings.OperatorNamespace)

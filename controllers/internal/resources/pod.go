@@ -28,40 +28,44 @@ func (b Builder) podTemplate() (corev1.PodTemplateSpec, error) {
 }
 
 func (b Builder) podSpec() corev1.PodSpec {
-	volumes, mounts := b.volumes()
+	volumes := b.volumes()
+	container := b.container(containerName, volumes)
+	container.Args, container.Env = b.args(), b.environment()
+	container.Ports, container.Resources = b.containerPorts(), computeResources(b.server.Spec.Resources)
+	pod := b.pod(container, volumes, b.accountName(), b.drainSeconds()+b.goAwaySeconds())
+	pod.Affinity, pod.TopologySpreadConstraints = b.affinity(), b.spreadConstraints()
+	return pod
+}
+
+// pod has what the pods of name servers and of gateways share, as container does.
+func (b Builder) pod(container corev1.Container, volumes []corev1.Volume, account string, drainSeconds int) corev1.PodSpec {
 	scheduling := b.server.Spec.Scheduling
 	return corev1.PodSpec{
-		Containers:                    []corev1.Container{b.container(mounts)},
+		Containers:                    []corev1.Container{container},
 		Volumes:                       volumes,
 		ImagePullSecrets:              b.pullSecrets(),
-		ServiceAccountName:            b.accountName(),
+		ServiceAccountName:            account,
 		AutomountServiceAccountToken:  new(true),
 		EnableServiceLinks:            new(false),
-		TerminationGracePeriodSeconds: new(int64(b.drainSeconds() + b.goAwaySeconds() + shutdownSeconds)),
+		TerminationGracePeriodSeconds: new(int64(drainSeconds + shutdownSeconds)),
 		// The image names the user and the group, so that OpenShift can assign others.
 		SecurityContext: &corev1.PodSecurityContext{
 			RunAsNonRoot:   new(true),
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
-		NodeSelector:              scheduling.NodeSelector,
-		Tolerations:               scheduling.Tolerations,
-		PriorityClassName:         scheduling.PriorityClassName,
-		Affinity:                  b.affinity(),
-		TopologySpreadConstraints: b.spreadConstraints(),
+		NodeSelector:      scheduling.NodeSelector,
+		Tolerations:       scheduling.Tolerations,
+		PriorityClassName: scheduling.PriorityClassName,
 	}
 }
 
-func (b Builder) container(mounts []corev1.VolumeMount) corev1.Container {
+func (b Builder) container(name string, volumes []corev1.Volume) corev1.Container {
 	return corev1.Container{
-		Name:            containerName,
+		Name:            name,
 		Image:           cmp.Or(b.server.Spec.Image, b.settings.Image),
 		ImagePullPolicy: cmp.Or(b.server.Spec.ImagePullPolicy, b.settings.PullPolicy),
 		Command:         []string{"/nameserver"},
-		Args:            b.args(),
-		Env:             b.environment(),
-		Ports:           b.containerPorts(),
-		Resources:       b.computeResources(),
-		VolumeMounts:    mounts,
+		VolumeMounts:    mountsOf(volumes),
 		ReadinessProbe:  &corev1.Probe{ProbeHandler: httpGet("/readyz"), PeriodSeconds: 2, TimeoutSeconds: 2, FailureThreshold: 3},
 		LivenessProbe:   &corev1.Probe{ProbeHandler: httpGet("/healthz"), PeriodSeconds: 10, TimeoutSeconds: 5, FailureThreshold: 6},
 		// This is how the reason for a failed start reaches status.
@@ -74,8 +78,12 @@ func (b Builder) container(mounts []corev1.VolumeMount) corev1.Container {
 	}
 }
 
+func basicPorts() []corev1.ContainerPort {
+	return []corev1.ContainerPort{{Name: remotingPortName, ContainerPort: remotingPort}, {Name: HTTPPortName, ContainerPort: httpPort}}
+}
+
 func (b Builder) containerPorts() []corev1.ContainerPort {
-	ports := []corev1.ContainerPort{{Name: remotingPortName, ContainerPort: remotingPort}, {Name: HTTPPortName, ContainerPort: httpPort}}
+	ports := basicPorts()
 	if b.hasController() {
 		ports = append(ports, corev1.ContainerPort{Name: controllerPortName, ContainerPort: controllerPort})
 	}
@@ -98,9 +106,9 @@ func (b Builder) pullSecrets() []corev1.LocalObjectReference {
 }
 
 // computeResources sets no CPU limit by default: throttling would show in every client's latency.
-func (b Builder) computeResources() corev1.ResourceRequirements {
-	if b.server.Spec.Resources != nil {
-		return *b.server.Spec.Resources
+func computeResources(given *corev1.ResourceRequirements) corev1.ResourceRequirements {
+	if given != nil {
+		return *given
 	}
 	return corev1.ResourceRequirements{
 		Requests: corev1.ResourceList{
