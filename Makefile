@@ -84,6 +84,11 @@ test-peers: build ## Test against Java name servers, brokers and clients
 test-chaos: build ## Test short, seeded kills, pauses and cuts in network namespaces; needs root
 	$(SUITE) ./test/chaos/... -ginkgo.label-filter='!soak'
 
+test-outside: build ## Test the gateway with stock clients in a network of their own; needs root
+	for version in 4.9.7 5.5.0; do hack/rocketmq $$version home || exit; done
+	go list -deps ./internal/testbed/outside/... >/dev/null
+	$(SUITE) -exec 'unshare --net' ./test/outside/... -ginkgo.label-filter='$(LABELS)' $(ARGS)
+
 test-hosts: server-image ## Test the server image, the Compose file and the systemd unit under runc; needs root
 	$(SUITE) ./test/hosts/... -ginkgo.label-filter='$(LABELS)'
 
@@ -93,11 +98,11 @@ test-monitoring: build ## Test the charts, and the alerts and the dashboard agai
 test-browser: build ## Test the status page in Chromium
 	$(SUITE) ./test/browser/...
 
-test-cluster: $(if $(E2E_CONTEXT),,e2e-images) ## Test on real pods: on a local cluster, or on E2E_CONTEXT
+test-cluster: $(if $(E2E_CONTEXT),,e2e-images build) ## Test on real pods: on a local cluster, or on E2E_CONTEXT
 	$(RACE) E2E_IMAGE=$(IMAGE) hack/e2e --label-filter='$(LABELS)' $(ARGS)
 
 test-slow: ## Run the specs that CI leaves out
-	$(MAKE) test test-peers test-hosts test-cluster LABELS=slow
+	$(MAKE) test test-peers test-outside test-hosts test-cluster LABELS=slow
 	LOCAL_CLUSTER_VERSION=$(OLDEST_KUBERNETES) $(MAKE) test-cluster LABELS=oldest
 
 e2e-images: ALIASES := $(IMAGE)-next

@@ -37,7 +37,7 @@ var _ = Describe("A rollout", func() {
 			server.edit(corrected)
 			Expect(server.kstatus()).To(Equal(kstatus.InProgressStatus), "the failure of the last spec is not held against this one")
 			Eventually(server.podExists(2)).Should(BeFalse())
-			Expect(server.partition()).To(Equal(2))
+			Eventually(server.partition).Should(Equal(2))
 			Expect(server.podExists(1)()).To(BeTrue())
 			server.serve()
 		},

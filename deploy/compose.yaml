@@ -1,4 +1,4 @@
-# A name server and a stock broker. docs/hosts.md says how to run them.
+# A name server, a stock broker, and a gateway for clients on this host. docs/hosts.md says how to run them.
 name: rocketmq
 
 services:
@@ -7,10 +7,20 @@ services:
     command: sh mqnamesrv
     restart: unless-stopped
     ports:
-      - 127.0.0.1:9876:9876
       - 127.0.0.1:8080:8080 # the status page and metrics
     volumes:
       - namesrv:/home/rocketmq/namesrv # the key-value config
+
+  # Clients on this host use 127.0.0.1:9876, and those in containers namesrv:9876.
+  gateway:
+    image: ${NAMESERVER_IMAGE:-localhost/namesrv-operator/nameserver:0.1.0}
+    command: nameserver gateway -n namesrv:9876 --listen :9876 --advertise 127.0.0.1 --ports 19800-19815
+    restart: unless-stopped
+    ports:
+      - 127.0.0.1:9876:9876
+      - 127.0.0.1:19800-19815:19800-19815 # two for each broker, under the same numbers on both sides
+    volumes:
+      - gateway:/home/rocketmq/namesrv # which port is whose
 
   # For trying things out: its messages go with its container.
   broker:
@@ -35,3 +45,4 @@ services:
 
 volumes:
   namesrv:
+  gateway:

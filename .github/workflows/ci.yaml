@@ -38,6 +38,7 @@ jobs:
           java-version: "17"
       - run: sudo apt-get update && sudo apt-get install -y prometheus
       - run: make --keep-going test test-peers test-monitoring test-browser
+      - run: sudo env "PATH=$PATH" make test-outside
 
   chaos:
     runs-on: ubuntu-24.04

@@ -50,6 +50,7 @@ var sections = []section{
 	{"peers", (*bench).peers},
 	{"cold", (*bench).coldStart},
 	{"failover", (*bench).failOver},
+	{"gateway", (*bench).gateway},
 	{"soak", (*bench).soak},
 }
 

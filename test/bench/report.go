@@ -39,15 +39,25 @@ type target struct {
 	text  string
 	rival contender // ours for a constant
 	bound float64
+	// isLeast makes the bound a lower one.
+	isLeast bool
 }
 
 type targets []target
 
-var belowJava = target{"below Java", java, 1}
+var belowJava = target{text: "below Java", rival: java, bound: 1}
 
-func timesLessThanJava(n float64) target { return target{fmt.Sprint("Java ÷ ", n), java, 1 / n} }
-func withinFloor(n float64) target       { return target{fmt.Sprint("floor × ", n), floor, n} }
-func (u unit) atMost(n float64) target   { return target{u.format(n * u.size), ours, n * u.size} }
+func timesLessThanJava(n float64) target {
+	return target{text: fmt.Sprint("Java ÷ ", n), rival: java, bound: 1 / n}
+}
+func withinFloor(n float64) target {
+	return target{text: fmt.Sprint("floor × ", n), rival: floor, bound: n}
+}
+func (u unit) atMost(n float64) target { return target{text: u.format(n * u.size), bound: n * u.size} }
+
+func (u unit) atLeast(n float64) target {
+	return target{text: "at least " + u.format(n*u.size), bound: n * u.size, isLeast: true}
+}
 
 func (t target) verdict(f figures) string {
 	scale, measured := f[t.rival]
@@ -57,7 +67,7 @@ func (t target) verdict(f figures) string {
 	switch _, hasOurs := f[ours]; {
 	case !measured || !hasOurs:
 		return t.text + ": not measured"
-	case f[ours] > t.bound*scale:
+	case f[ours] > t.bound*scale != t.isLeast:
 		return t.text + ": **missed**"
 	}
 	return t.text + ": met"

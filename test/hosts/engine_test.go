@@ -42,6 +42,7 @@ type service struct {
 	Environment map[string]string
 	StopSignal  string `json:"stop_signal"`
 	Volumes     []volume
+	Ports       []publishedPort
 }
 
 type volume struct{ Type, Source, Target string }

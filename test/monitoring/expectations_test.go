@@ -70,8 +70,8 @@ func (p prometheus) expectSelected(alert, query string) {
 func (p prometheus) expectDocumented() {
 	GinkgoHelper()
 	text := manual()
-	for _, series := range must(p.query(`{__name__=~"namesrv_.+", __name__!~".+_(bucket|sum|count)", pod="x-0"}`)) {
-		for _, label := range []string{"__name__", "kind", "result", "reason", "state", "origin", "file", "health", "cause"} {
+	for _, series := range must(p.query(`{__name__=~"namesrv_.+", __name__!~".+_(bucket|sum|count)", pod=~"x-0|x-gateway"}`)) {
+		for _, label := range []string{"__name__", "kind", "result", "reason", "state", "origin", "file", "health", "cause", "part", "from"} {
 			if value, ok := series.Metric[label]; ok {
 				Expect(strings.Contains(text, "`"+value+"`")).To(BeTrue(), "the manual lacks %s", value)
 			}

@@ -26,14 +26,20 @@ type sample struct {
 }
 
 // startPrometheus gives each server the labels that pod discovery would, and applies the PodMonitor's relabelings.
-func startPrometheus(lab *harness.Lab, objects map[string]object, servers []*harness.NameServer) prometheus {
+func startPrometheus(lab *harness.Lab, objects map[string]object, servers []*harness.NameServer, gateways ...string) prometheus {
 	var settings strings.Builder
 	fmt.Fprintf(&settings, "global: {scrape_interval: 500ms, evaluation_interval: 500ms}\nrule_files: [%q]\n",
 		writeRules(objects["PrometheusRule"], GinkgoT().TempDir()))
 	settings.WriteString("scrape_configs:\n- job_name: pod-monitor\n  static_configs:\n")
+	discover := func(address, pod, app string) {
+		fmt.Fprintf(&settings, "  - {targets: [%q], labels: {namespace: mq, pod: %s, %[3]sinstance: x, %[3]sname: %s}}\n",
+			address, pod, "__meta_kubernetes_pod_label_app_kubernetes_io_", app)
+	}
 	for i, server := range servers {
-		fmt.Fprintf(&settings, "  - {targets: [%q], labels: {namespace: mq, pod: x-%d, %s: x}}\n",
-			server.HTTPAddr, i, "__meta_kubernetes_pod_label_namesrv_dev_name")
+		discover(server.HTTPAddr, fmt.Sprint("x-", i), "nameserver")
+	}
+	for _, address := range gateways {
+		discover(address, "x-gateway", "nameserver-gateway")
 	}
 	settings.WriteString("  relabel_configs:\n")
 	for _, r := range objects["PodMonitor"].Spec.PodMetricsEndpoints[0].Relabelings {

@@ -2,6 +2,7 @@ package monitoring_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -68,7 +69,11 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 		replicas = must(lab.Replicas(3, certificateFlags()...))
 		keepBusy(replicas)
 		must(must(lab.Command("drain", "b", "--hold", "-n", replicas[0].Addr)).Wait())
-		scraper = startPrometheus(lab, objects, replicas)
+		first := must(lab.PortRange())
+		gateway := harness.Loopback(first + 4)
+		must(lab.Command("gateway", "-n", replicas[0].Addr, "--listen=127.0.0.1:0", "--httpListen", gateway,
+			"--advertise=127.0.0.1", fmt.Sprintf("--ports=%d-%d", first, first+3)))
+		scraper = startPrometheus(lab, objects, replicas, gateway)
 		scraper.poll("sum(namesrv_ready)").Should(ConsistOf(valued("3")))
 	})
 

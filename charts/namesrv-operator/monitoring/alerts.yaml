@@ -193,3 +193,21 @@ groups:
         annotations:
           summary: "Over 5% of {{ $labels.kind }} requests to the controller of {{ $labels.namespace }}/{{ $labels.nameserver }} fail."
           description: Its store may be slow, or a broker older than 5.1.1. The callers' logs have the server's remark.
+
+  - name: nameserver-gateway
+    rules:
+      - alert: NameServerGatewayLeavesBrokersOut
+        expr: max by (namespace, nameserver) (namesrv_gateway_brokers{state="unserved"}) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Outside clients of {{ $labels.namespace }}/{{ $labels.nameserver }} cannot reach {{ $value }} of its brokers."
+          description: The gateway has probably run out of ports. Its log names the brokers and the cause.
+
+      - alert: NameServerGatewayFailing
+        expr: namesrv_gateway_failing > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} cannot use its {{ $labels.part }}."
+          description: Messages flow on, but it follows no change of the brokers, or gives no new one a port. See its log.

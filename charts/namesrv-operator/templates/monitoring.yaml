@@ -23,18 +23,19 @@ spec:
     {{- end }}
   selector:
     matchLabels:
-      app.kubernetes.io/name: nameserver
       app.kubernetes.io/managed-by: namesrv-operator
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [nameserver, nameserver-gateway]}
   podMetricsEndpoints:
     - port: http
       # The alerts and the dashboard go by these two labels, and by namespace and pod.
       relabelings:
         - action: replace
           targetLabel: job
-          replacement: nameserver
+          sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_name]
         - action: replace
           targetLabel: nameserver
-          sourceLabels: [__meta_kubernetes_pod_label_namesrv_dev_name]
+          sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_instance]
 {{- end }}
 
 {{- if .Values.monitoring.prometheusRule.enabled }}

@@ -98,7 +98,16 @@ func (l *Lab) JavaCommand(java Java, program string, args ...string) (*Process, 
 
 // Messages runs java/Messages.java, which documents its arguments, and returns its output.
 func (l *Lab) Messages(java Java, args ...string) (string, error) {
-	process, err := l.JavaCommand(java, "java", append([]string{l.javaSource("Messages.java")}, args...)...)
+	return l.runSource(java, "Messages.java", args)
+}
+
+// Everything does the same with java/Everything.java.
+func (l *Lab) Everything(java Java, args ...string) (string, error) {
+	return l.runSource(java, "Everything.java", args)
+}
+
+func (l *Lab) runSource(java Java, name string, args []string) (string, error) {
+	process, err := l.JavaCommand(java, "java", append([]string{l.javaSource(name)}, args...)...)
 	if err != nil {
 		return "", err
 	}

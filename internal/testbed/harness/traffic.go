@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"net"
 	"os"
 	"regexp"
 	"strings"
@@ -17,8 +16,11 @@ type Traffic struct {
 }
 
 // Traffic starts java/Traffic.java.
-func (l *Lab) Traffic(java Java) (*Traffic, error) {
-	process, err := l.javaProcess(java, "java", l.javaSource("Traffic.java"), GroupName)
+func (l *Lab) Traffic(java Java) (*Traffic, error) { return l.TrafficTo(GroupName, java) }
+
+// TrafficTo is Traffic for any group.
+func (l *Lab) TrafficTo(group string, java Java) (*Traffic, error) {
+	process, err := l.javaProcess(java, "java", l.javaSource("Traffic.java"), group)
 	if err != nil {
 		return nil, err
 	}
@@ -33,9 +35,13 @@ func (l *Lab) Traffic(java Java) (*Traffic, error) {
 
 // AcknowledgedBy counts the sends that a broker has answered with SEND_OK.
 func (t *Traffic) AcknowledgedBy(broker *Server) int {
-	_, port, _ := net.SplitHostPort(broker.Addr) // the lab made it
-	return strings.Count(t.Output(), "OK from "+port+"\n")
+	return strings.Count(t.Output(), "OK from "+broker.Addr+"\n")
 }
+
+// Failures returns a line for each send that has failed, after the client's own retries.
+func (t *Traffic) Failures() []string { return failedSend.FindAllString(t.Output(), -1) }
+
+var failedSend = regexp.MustCompile(`(?m)^failed .*`)
 
 // Lost ends the sends, reads everything back, and returns the numbers of the acknowledged messages that are missing.
 func (t *Traffic) Lost() ([]string, error) {

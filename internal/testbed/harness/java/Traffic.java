@@ -20,8 +20,9 @@ import org.apache.rocketmq.common.message.MessageQueue;
  * Traffic GROUP
  * </pre>
  *
- * It prints "OK from PORT" for each SEND_OK. Once its input is closed, a stock consumer reads the topic back, and it
- * prints "lost" and the numbers that were acknowledged but are not there, each with when and by whom.
+ * It prints "OK from IP:PORT" for each SEND_OK, and "failed" for each exception. Once its input is closed, a stock consumer
+ * reads the topic back, and it prints "lost" and the numbers that were acknowledged but are not there, each with when and
+ * by whom. The system property pollMillis says how often it asks for the route.
  */
 @SuppressWarnings("deprecation")
 public class Traffic {
@@ -44,7 +45,7 @@ public class Traffic {
 
     private static void sendUntilInputEnds(String topic) throws Exception {
         var producer = new DefaultMQProducer("senders");
-        producer.setPollNameServerInterval(250);
+        producer.setPollNameServerInterval(Integer.getInteger("pollMillis", 250));
         producer.start();
         var senders = new ArrayList<Thread>();
         for (int i = 0; i < SENDERS; i++) {
@@ -72,10 +73,10 @@ public class Traffic {
             if (result.getSendStatus() == SendStatus.SEND_OK) {
                 String broker = MessageDecoder.decodeMessageId(result.getOffsetMsgId()).getAddress().toString();
                 acknowledged.put(number, LocalTime.now() + broker);
-                System.out.println("OK from " + broker.substring(broker.lastIndexOf(':') + 1));
+                System.out.println("OK from " + broker.substring(broker.indexOf('/') + 1));
             }
-        } catch (Exception expectedDuringFailOver) {
-            // Nothing was promised for this number.
+        } catch (Exception e) {
+            System.out.println("failed " + LocalTime.now() + " " + e.getCause() + " " + e);
         }
     }
 
