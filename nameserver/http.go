@@ -26,7 +26,7 @@ func (s *Server) serveHTTP(ctx context.Context) {
 		s.exchange.Handle(web.PeerPath, forPeers)
 		mux.Handle(peer.PathPrefix, s.exchange)
 	}
-	transport.ServeHTTP(ctx, transport.WithOptionalTLS(s.httpPort, &tls.Config{GetConfigForClient: s.httpTLSConfig}), mux, s.log)
+	transport.ServeHTTP(ctx, transport.WithOptionalTLS(s.remoting.LimitHTTP(s.httpPort), &tls.Config{GetConfigForClient: s.httpTLSConfig}), mux, s.log)
 }
 
 func (s *Server) httpTLSConfig(hello *tls.ClientHelloInfo) (*tls.Config, error) {

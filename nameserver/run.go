@@ -41,7 +41,10 @@ func (s *Server) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	sweep := every(time.Duration(s.config.ScanNotActiveBrokerInterval)*time.Millisecond, s.replica.Sweep)
+	sweep := every(time.Duration(s.config.ScanNotActiveBrokerInterval)*time.Millisecond, func() {
+		s.replica.Sweep()
+		s.checkMemory()
+	})
 	defer inBackground(ctx, s.exchange.Run, sweep, s.drains.board.Run, s.drains.keeper.Run, s.serveRemoting)()
 	defer inBackground(ctx, s.onCall.tasks...)()
 	s.log.Info("Listening", "address", s.Addr(), "http", s.HTTPAddr())

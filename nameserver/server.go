@@ -25,6 +25,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/history"
 	"namesrv.dev/operator/nameserver/internal/kv"
 	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/metrics"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/request"
@@ -60,6 +61,7 @@ type Server struct {
 	failOver failOver
 	drains   drains
 	onCall   *onCall
+	memory   memoryWatch
 
 	remotingPort net.Listener // nil until Run, for a replica that copies first
 	httpPort     net.Listener // nil if turned off
@@ -88,7 +90,7 @@ func New(cfg Config, log logr.Logger) (*Server, error) {
 	s.openDesk()
 	s.metrics.Watch(metrics.Sources{
 		Routes: s.routes, Brokers: s.replica.Brokers, Connections: s.remoting.Connections, Peers: s.exchange.Peers,
-		Ready: func() bool { return s.unready() == "" }, Cold: s.replica.IsCold,
+		Memory: s.memory.budget, Ready: func() bool { return s.unready() == "" }, Cold: s.replica.IsCold,
 		CertificateExpiry: s.certs.Expiry, CertificateFailing: s.certs.ReloadFailing, CredentialsFailing: s.guard.ReloadFailing,
 	})
 	return s, nil
@@ -144,17 +146,21 @@ func (s *Server) hasPeers() bool { return len(config.Addresses(s.config.Peers)) 
 
 func (s *Server) buildReplica() {
 	s.clock, s.routes, s.events = stamp.NewClock(time.Now), route.New(), newEvents(s)
-	s.replica = membership.New(membership.Options{
+	options := membership.Options{
 		Routes: s.routes, Now: time.Now, Clock: s.clock, Grace: seconds(s.config.RegistrationPeriodSeconds) + periodMargin,
 		MaxBrokers: s.config.MaxBrokers, MaxTopics: s.config.MaxTopics,
 		HasPeers: s.hasPeers(), HadBrokers: s.hadBrokers, TellsTopics: s.config.MaxDepartures > 0,
-	})
+	}
+	if s.memory.budget = memory.Open(); s.memory.budget != nil {
+		options.Reserve = s.memory.budget.Reserve
+	}
+	s.replica = membership.New(options)
 }
 
 func (s *Server) buildExchange() (err error) {
 	s.exchange, err = peer.NewExchange(s.replica, s.kv, peer.Options{
 		Peers: config.Addresses(s.config.Peers), SecretFile: s.config.PeerSecretFile, Drains: s.drains.board,
-		MaxBytes: s.config.MaxFrameBytes, Log: s.log,
+		MaxBytes: s.config.MaxFrameBytes, OutOfMemory: func() { s.metrics.Refused(handler.OutOfMemory) }, Log: s.log,
 	})
 	return err
 }

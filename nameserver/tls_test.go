@@ -59,6 +59,24 @@ var _ = Describe("TLS", func() {
 		Expect(replica.Metric("namesrv_topics")()).To(BeZero())
 	}
 
+	It("resumes a session, until the certificate is renewed", func() {
+		certificate := NewCertificate()
+		replica, config := StartReplica(certificate.Enforce), certificate.ClientConfig()
+		config.ClientSessionCache = tls.NewLRUClientSessionCache(1)
+		resumes := func() (bool, error) {
+			wire := Dial(replica.Address).Secured(config)
+			_, err := wire.Call(Lookup("orders"))
+			return wire.Conn.(*tls.Conn).ConnectionState().DidResume, err
+		}
+		Expect(resumes()).To(BeFalse())
+		Expect(resumes()).To(BeTrue())
+
+		renewed := NewCertificate()
+		Rewrite(certificate.KeyFile, Content(renewed.KeyFile))
+		Rewrite(certificate.CertFile, Content(renewed.CertFile))
+		Eventually(func() error { _, err := resumes(); return err }).Should(MatchError(ContainSubstring("unknown authority")))
+	})
+
 	DescribeTable("serves whom its mode says", func(mode string, secured, served bool) {
 		replica := StartReplica(func(c *nameserver.Config) { c.TLSServerMode = mode })
 		wire := Dial(replica.Address)

@@ -9,6 +9,7 @@ import (
 	"crypto/x509/pkix"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -25,6 +26,7 @@ type Source struct {
 	throwAway  func() (*tls.Certificate, error)
 	pair       *reload.Value[tls.Certificate] // nil in test mode
 	trust      *reload.Value[x509.CertPool]   // nil unless clients are asked for certificates
+	tickets    atomic.Pointer[tickets]
 }
 
 // New fails if a file that cfg calls for cannot be used.
@@ -79,13 +81,33 @@ func (s *Source) configForClient(*tls.ClientHelloInfo) (*tls.Config, error) {
 		CipherSuites:   s.policy.Suites,
 		GetCertificate: s.certificate,
 		ClientAuth:     s.clientAuth,
-		// A resumed session would skip the certificates that a reload has brought.
-		SessionTicketsDisabled: true,
+	}
+	var pair *tls.Certificate
+	if s.pair != nil {
+		pair = s.pair.Get()
 	}
 	if s.trust != nil {
 		current.ClientCAs = s.trust.Get()
 	}
+	keys := s.ticketKeysFor(pair, current.ClientCAs)
+	current.WrapSession, current.UnwrapSession = keys.EncryptTicket, keys.DecryptTicket
 	return current, nil
+}
+
+// tickets resumes the sessions of one certificate and one set of authorities. An older session would skip what a reload has brought.
+type tickets struct {
+	pair  *tls.Certificate
+	trust *x509.CertPool
+	keys  tls.Config // which makes and rotates them
+}
+
+func (s *Source) ticketKeysFor(pair *tls.Certificate, trust *x509.CertPool) *tls.Config {
+	current := s.tickets.Load()
+	if current == nil || current.pair != pair || current.trust != trust {
+		current = &tickets{pair: pair, trust: trust}
+		s.tickets.Store(current)
+	}
+	return &current.keys
 }
 
 // BrokerTLSConfig is for calls to brokers. One that wants a client certificate is shown the server's own.

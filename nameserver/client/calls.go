@@ -74,17 +74,18 @@ func (c *Client) Call(ctx context.Context, request *protocol.Command) (*protocol
 
 // Broadcast sends a request to every server at once. The channel yields each server's result as it
 // comes, is then closed, and need not be drained. Each server gets broadcasts in the order they were made.
+// If over 8 MiB of bodies wait for a slow server, the oldest fail there.
 // The request must not be changed until the channel is closed.
 func (c *Client) Broadcast(ctx context.Context, request *protocol.Command) <-chan Result {
-	return c.withEach(ctx, func(s *server) Result { return s.call(ctx, request) })
+	return c.withEach(ctx, len(request.Body), func(s *server) Result { return s.call(ctx, request) })
 }
 
-func (c *Client) withEach(ctx context.Context, exchange func(*server) Result) <-chan Result {
+func (c *Client) withEach(ctx context.Context, bodyBytes int, exchange func(*server) Result) <-chan Result {
 	servers, _ := c.list()
 	results := make(chan Result, len(servers))
 	var reported atomic.Int64
 	for _, server := range servers {
-		server.inOrder(ctx, exchange, func(result Result) {
+		server.inOrder(ctx, bodyBytes, exchange, func(result Result) {
 			results <- result
 			if reported.Add(1) == int64(len(servers)) {
 				close(results)

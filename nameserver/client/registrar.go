@@ -24,6 +24,9 @@ type RegistrarOptions struct {
 	Heartbeat time.Duration
 	// Lease is how long servers keep a silent broker. Their default is 120 s.
 	Lease time.Duration
+	// StragglerWait, if set, is how long Register waits for the other servers once one has accepted. They are still sent the
+	// registration. Without it, one hung server holds Register up for the Client's timeout.
+	StragglerWait time.Duration
 	// OnRegistered, if set, gets the answer to each registration in the background, on a goroutine of its own.
 	OnRegistered func(Registered)
 }
@@ -68,12 +71,42 @@ func NewRegistrar(client *Client, options RegistrarOptions) *Registrar {
 // It fails if none accepts; even then the Registrar tries again every period.
 // Call it again whenever something changes. Servers keep a topic that is left out: see Client.DeleteTopic.
 func (r *Registrar) Register(ctx context.Context, broker Broker) (Registered, error) {
-	results, err := r.adopt(ctx, broker)
+	sending := ctx
+	if r.options.StragglerWait > 0 {
+		sending = r.client.open // it may outlast this call
+	}
+	results, err := r.adopt(sending, broker)
 	if err != nil {
 		return Registered{}, err
 	}
+	if r.options.StragglerWait > 0 {
+		results = r.withoutStragglers(ctx, results)
+	}
 	registered, _, err := r.collect(results)
 	return registered, err
+}
+
+// withoutStragglers returns the results that come in time, and reports the rest in the background.
+func (r *Registrar) withoutStragglers(ctx context.Context, results <-chan Result) <-chan Result {
+	timely := make(chan Result, cap(results)+1)
+	defer close(timely)
+	defer func() { go r.report(results) }()
+	for patience := (<-chan time.Time)(nil); ; {
+		select {
+		case result, more := <-results:
+			if !more {
+				return timely
+			}
+			if timely <- result; result.Err == nil && patience == nil {
+				patience = time.After(r.options.StragglerWait)
+			}
+		case <-patience:
+			return timely
+		case <-ctx.Done():
+			timely <- Result{Address: "the servers that are left", Err: context.Cause(ctx)}
+			return timely
+		}
+	}
 }
 
 // Close stops the Registrar and unregisters the broker from every server.
@@ -136,7 +169,7 @@ func (r *Registrar) heartbeat() {
 }
 
 func (r *Registrar) registerEverywhere(ctx context.Context, requests *brokerRequests, queryFirst bool) <-chan Result {
-	return r.client.withEach(ctx, func(s *server) Result {
+	return r.client.withEach(ctx, len(requests.register.Body), func(s *server) Result {
 		if queryFirst {
 			if result := s.call(ctx, requests.query); result.Err == nil && !result.Reply.Fields.Bool("changed") {
 				return Result{Address: s.address}

@@ -2,6 +2,7 @@ package client_test
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,6 +32,39 @@ var _ = Describe("A registrar", func() {
 		registrar := client.NewRegistrar(testbed.Connect(patient, testbed.HungAddress(), fake.Address), often)
 		go func() { _, _ = registrar.Register(ctx, broker) }()
 		Eventually(func() int { return len(fake.Requests()) }).Should(BeNumerically(">", 3))
+	})
+
+	It("sends a server that was stuck its latest state, and not all that piled up", func(ctx context.Context) {
+		stuck := make(chan struct{})
+		healthy, slow := testbed.StartFake(testbed.Accept), testbed.StartFake(func(*testbed.FakeConn, *protocol.Command, *protocol.Command) { <-stuck })
+		c := testbed.Connect(patient, healthy.Address, slow.Address)
+		var last <-chan client.Result
+		for i := range 20 {
+			last = c.Broadcast(ctx, testbed.WithBody(testbed.Request(protocol.RegisterBroker, "n", strconv.Itoa(i)), make([]byte, 2<<20)))
+			Eventually(last).Should(Receive(HaveField("Address", healthy.Address)))
+			c.Broadcast(ctx, testbed.Request(protocol.BrokerHeartbeat))
+		}
+		close(stuck)
+		Eventually(last).Should(Receive(HaveField("Err", Succeed())))
+		var order []string
+		Eventually(slow.Codes).Should(HaveLen(20 + 5))
+		for _, request := range slow.Requests() {
+			order = append(order, request.Fields.Get("n"))
+		}
+		Expect(slices.DeleteFunc(order, func(n string) bool { return n == "" })).To(Equal([]string{"0", "16", "17", "18", "19"}))
+	})
+
+	It("need not wait for a server that is stuck, which still gets the registration", func() {
+		stuck := make(chan struct{})
+		healthy, slow := testbed.StartFake(testbed.Accept), testbed.StartFake(func(*testbed.FakeConn, *protocol.Command, *protocol.Command) { <-stuck })
+		registrar := client.NewRegistrar(testbed.Connect(client.Options{Timeout: time.Hour}, slow.Address, healthy.Address), client.RegistrarOptions{StragglerWait: time.Millisecond})
+		for range 2 {
+			ctx, cancel := context.WithCancel(context.Background())
+			Expect(registrar.Register(ctx, broker)).Error().NotTo(HaveOccurred())
+			cancel()
+		}
+		close(stuck)
+		Eventually(slow.Codes).Should(HaveLen(2))
 	})
 
 	It("registers at once with a server that joins the list", func() {

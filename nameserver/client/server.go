@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"namesrv.dev/operator/nameserver/protocol"
@@ -24,17 +23,14 @@ type server struct {
 	// slot holds the connection, or nil. Whoever has taken it out may replace it.
 	slot chan *Conn
 	down atomic.Bool
-
-	mu sync.Mutex
-	// lastInLine is closed when the latest ordered exchange is over.
-	lastInLine chan struct{}
+	line line
 }
 
 func newServer(address string, options Options) *server {
-	s := &server{address: address, options: options, slot: make(chan *Conn, 1), lastInLine: make(chan struct{})}
+	s := &server{address: address, options: options, slot: make(chan *Conn, 1), line: line{last: make(chan struct{})}}
 	s.listed, s.unlist = context.WithCancel(context.Background())
 	s.slot <- nil
-	close(s.lastInLine)
+	close(s.line.last)
 	return s
 }
 
@@ -112,27 +108,4 @@ func (s *server) connect(ctx context.Context) (conn *Conn, reused bool, err erro
 	defer context.AfterFunc(s.listed, cancel)()
 	conn, err = Dial(ctx, s.address, s.options)
 	return conn, false, err
-}
-
-// inOrder starts an exchange that waits for the earlier ones, so that an unregistration
-// cannot overtake a registration. The wait is bounded, and with it the backlog for a hung server.
-func (s *server) inOrder(ctx context.Context, exchange func(*server) Result, report func(Result)) {
-	over := make(chan struct{})
-	s.mu.Lock()
-	ahead := s.lastInLine
-	s.lastInLine = over
-	s.mu.Unlock()
-
-	go func() {
-		defer close(over)
-		patience, cancel := context.WithTimeoutCause(ctx, s.options.timeout(), errTimeout)
-		defer cancel()
-		select {
-		case <-ahead:
-			report(exchange(s))
-		case <-patience.Done():
-			report(s.result(nil, context.Cause(patience)))
-			<-ahead
-		}
-	}()
 }

@@ -27,7 +27,7 @@ func (b *bench) callers() error {
 		if err != nil {
 			return err
 		}
-		servers = append(servers, &server{process, ours})
+		servers = append(servers, &server{NameServer: process})
 	}
 	fleets, err := launch(standardFleet, servers...)
 	if err != nil {

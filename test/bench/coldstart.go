@@ -51,7 +51,7 @@ func (b *bench) loseAll(shape shape, size int, secondsToServe float64) error {
 		return err
 	}
 
-	name := fmt.Sprintf("%d brokers, a set of %d killed: ", len(fleets[0].brokers), size)
+	name := fmt.Sprintf("%d masters, a set of %d killed: ", len(fleets[0].masters), size)
 	first := []*server{fleets[0].server}
 	if err := b.read(row{name: name + "until every replica gives whole routes", unit: seconds, targets: targets{seconds.atMost(secondsToServe)}},
 		first, func(*server) (float64, error) { return timeFromNothing(replicas, fleets) }); err != nil {
@@ -65,7 +65,7 @@ func (f *fleet) awaitRosters(replicas []*harness.NameServer) error {
 	for _, replica := range replicas {
 		for ; ; time.Sleep(50 * time.Millisecond) {
 			roster, err := os.ReadFile(replica.KVFile() + ".roster")
-			if strings.Count(string(roster), `"address"`) == len(f.brokers) {
+			if strings.Count(string(roster), `"address"`) == len(f.members) {
 				break
 			}
 			if time.Now().After(deadline) {
@@ -116,19 +116,15 @@ func (f *fleet) checkEveryCluster() error {
 
 // answer has every broker listen. Its replies are built beforehand: a real one builds them on a machine of its own.
 func (f *fleet) answer() (listeners []net.Listener, err error) {
-	topics := map[*cluster][]byte{}
-	for _, c := range f.all {
-		topics[c] = harness.AllTopicConfig(protocol.Registration{Topics: c.topics})
-	}
-	for _, b := range f.brokers {
+	for _, b := range f.members {
 		listener, err := net.Listen("tcp", b.address)
 		if err != nil {
 			return listeners, err
 		}
 		listeners = append(listeners, listener)
 		go serveBodies(listener, map[protocol.Code][]byte{
-			harness.GetBrokerConfig:   harness.BrokerConfig(client.Broker{Cluster: b.cluster.name, Name: b.name, Address: b.address}),
-			harness.GetAllTopicConfig: topics[b.cluster],
+			harness.GetBrokerConfig:   harness.BrokerConfig(client.Broker{Cluster: b.cluster.name, Name: b.name, ID: b.id, Address: b.address}),
+			harness.GetAllTopicConfig: harness.TopicsIn(b.body()),
 		})
 	}
 	return listeners, nil

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,9 +11,7 @@ import (
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
-const readWrite = protocol.PermRead | protocol.PermWrite
-
-// shape describes a fleet in which each master holds all the topics of its cluster.
+// shape describes a fleet: its clusters, and the masters and topics of each. Every master has a slave.
 type shape struct{ clusters, brokers, topics int }
 
 var (
@@ -25,40 +22,27 @@ var (
 
 type fleet struct {
 	shape
-	server  *server
-	all     []*cluster
-	brokers []*broker
-	turn    int
-}
-
-type cluster struct {
-	name   string
-	topics []protocol.TopicConfig
-}
-
-// broker sends what a 5.x broker does. It is no client.Registrar, because the benchmark must
-// choose when each body is built and when it is sent.
-type broker struct {
-	cluster       *cluster
-	name, address string
-	conn          *client.Conn
-	changes       int64
+	server *server
+	all    []*cluster
+	// members has each master, and then its slave.
+	masters, members []*broker
+	turn             int
+	keptAlive        time.Time
 }
 
 func newFleet(s shape) *fleet {
 	f := &fleet{shape: s}
 	for c := range s.clusters {
-		cluster := &cluster{name: fmt.Sprint("cluster-", c)}
-		for t := range s.topics {
-			name := fmt.Sprintf("orders-region-%02d-topic-%06d", c, t)
-			cluster.topics = append(cluster.topics, protocol.TopicConfig{Name: name, ReadQueues: 8, WriteQueues: 8, Perm: readWrite})
+		f.all = append(f.all, clusterOf(c, s.topics))
+		for n := range s.brokers {
+			for id := range int64(2) {
+				f.members = append(f.members, &broker{
+					cluster: f.all[c], name: fmt.Sprintf("broker-%d-%d", c, n), number: n, id: id,
+					address: fmt.Sprintf("127.%d.%d.%d:10911", c+1, 2*(n/250)+int(id), n%250+1),
+				})
+			}
+			f.masters = append(f.masters, f.members[len(f.members)-2])
 		}
-		for b := range s.brokers {
-			f.brokers = append(f.brokers, &broker{
-				cluster: cluster, name: fmt.Sprintf("broker-%d-%d", c, b), address: fmt.Sprintf("127.%d.%d.%d:10911", c+1, b/250, b%250+1),
-			})
-		}
-		f.all = append(f.all, cluster)
 	}
 	return f
 }
@@ -67,7 +51,7 @@ func newFleet(s shape) *fleet {
 func connect(s *server, shape shape) (f *fleet, err error) {
 	f = newFleet(shape)
 	f.server = s
-	for _, b := range f.brokers {
+	for _, b := range f.members {
 		if b.conn, err = dial(s); err != nil {
 			return nil, err
 		}
@@ -75,29 +59,32 @@ func connect(s *server, shape shape) (f *fleet, err error) {
 	return f, nil
 }
 
-// launch returns a registered fleet for each server.
+// launch returns a registered fleet for each server. As real ones do, a broker registers with all before the next has its turn.
 func launch(shape shape, servers ...*server) (fleets []*fleet, err error) {
 	for _, s := range servers {
 		f, err := connect(s, shape)
 		if err != nil {
 			return nil, err
 		}
-		if err := f.registerInTurn(); err != nil {
-			return nil, err
-		}
 		fleets = append(fleets, f)
 	}
-	return fleets, nil
+	return fleets, registerInTurn(fleets...)
 }
 
 func (f *fleet) next() *broker {
 	f.turn++
-	return f.brokers[f.turn%len(f.brokers)]
+	return f.masters[f.turn%len(f.masters)]
 }
 
-func (f *fleet) registerInTurn() error {
-	for _, b := range f.brokers {
-		if err := b.send(b.registration()); err != nil {
+func registerInTurn(fleets ...*fleet) error {
+	for i, b := range fleets[0].members {
+		request := b.registration()
+		for _, f := range fleets {
+			if err := f.members[i].send(request); err != nil {
+				return err
+			}
+		}
+		if err := keepAllAlive(fleets); err != nil {
 			return err
 		}
 	}
@@ -119,61 +106,32 @@ func registerAtOnce(brokers []*broker) func() error {
 	}
 }
 
-// keepAlive keeps leases and connections from running out while another server is measured.
-func (f *fleet) keepAlive() error {
-	for _, b := range f.brokers {
-		if err := b.send(b.request(protocol.BrokerHeartbeat)); err != nil {
-			return err
+// keepAllAlive keeps leases and connections from running out while another server is measured. It sends nothing before that is due.
+func keepAllAlive(fleets []*fleet) error {
+	for _, f := range fleets {
+		if time.Since(f.keptAlive) < period {
+			continue
+		}
+		f.keptAlive = time.Now()
+		for _, b := range f.members {
+			if err := b.send(b.request(protocol.BrokerHeartbeat)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (b *broker) request(code protocol.Code) *protocol.Command {
-	request := &protocol.Command{Code: code}
-	request.Fields.Set("clusterName", b.cluster.name)
-	request.Fields.Set("brokerName", b.name)
-	request.Fields.Set("brokerAddr", b.address)
-	request.Fields.Set("brokerId", "0")
-	return request
-}
+func (f *fleet) keepAlive() error { return keepAllAlive([]*fleet{f}) }
 
-// registration is never the same twice: the mapping version has the time in it.
-func (b *broker) registration() *protocol.Command {
-	topics := b.cluster.topics
-	topics[len(topics)-1].ReadQueues = b.lastTopicQueues()
-	body := protocol.Registration{
-		DataVersion:        protocol.DataVersion{Counter: b.changes, Timestamp: 1_700_000_000_000 + b.changes},
-		MappingDataVersion: protocol.DataVersion{Timestamp: time.Now().UnixMilli()},
-		Topics:             topics,
-	}
-	request := b.request(protocol.RegisterBroker)
-	request.Body = body.Encode()
-	request.Fields.Set("haServerAddr", b.address)
-	request.Fields.Set("compressed", "false")
-	request.Fields.Set("enableActingMaster", "false")
-	request.Fields.Set("bodyCrc32", strconv.Itoa(int(protocol.Checksum(request.Body))))
-	return request
-}
-
-// changedRegistration has a new data version, and one topic with another number of queues.
-func (b *broker) changedRegistration() *protocol.Command {
-	b.changes++
-	return b.registration()
-}
-
-func (b *broker) lastTopicQueues() int32 { return 8 + int32(b.changes%8) }
-
-func (b *broker) send(request *protocol.Command) error {
-	_, err := call(b.conn, request)
-	return err
-}
+// period is a broker's between registrations.
+const period = 30 * time.Second
 
 // patience is far beyond any latency worth measuring.
 const patience = 3 * time.Minute
 
 func dial(s *server) (*client.Conn, error) {
-	return client.Dial(context.Background(), s.Addr, client.Options{})
+	return client.Dial(context.Background(), s.Addr, s.options)
 }
 
 func call(conn *client.Conn, request *protocol.Command) (*protocol.Command, error) {

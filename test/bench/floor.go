@@ -3,25 +3,30 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"net"
+	"slices"
 
+	"namesrv.dev/operator/internal/certs"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
 const floorReady = "The floor is listening"
 
 // serveFloor shows what the sockets cost: it answers every frame with one route of the standard fleet.
-func serveFloor(address string) error {
+func serveFloor(address string, isSecured bool) error {
 	var route protocol.Route
-	for _, broker := range newFleet(standardFleet).brokers[:standardFleet.brokers] {
+	for pair := range slices.Chunk(newFleet(standardFleet).members[:2*standardFleet.brokers], 2) {
+		master := pair[0]
 		route.Brokers = append(route.Brokers, protocol.BrokerGroup{
-			Addresses: map[int64]string{protocol.MasterID: broker.address}, Name: broker.name, Cluster: broker.cluster.name,
+			Addresses: map[int64]string{protocol.MasterID: master.address, 1: pair[1].address}, Name: master.name, Cluster: master.cluster.name,
 		})
-		route.Queues = append(route.Queues, protocol.Queues{BrokerName: broker.name, Perm: readWrite, Read: 8, Write: 8})
+		route.Queues = append(route.Queues, protocol.Queues{BrokerName: master.name, Perm: readWrite, Read: 8, Write: 8})
 	}
+	clear(clusters)
 	body, err := json.Marshal(route)
 	if err != nil {
 		return err
@@ -29,6 +34,9 @@ func serveFloor(address string) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
+	}
+	if isSecured {
+		listener = tls.NewListener(listener, certs.ThrowAway())
 	}
 	fmt.Println(floorReady)
 	for {

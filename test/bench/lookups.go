@@ -52,21 +52,21 @@ func lookup(topic string) *protocol.Command {
 // lookUp asks on one connection. Each announces a version of its own, so that a server that records callers takes it for one.
 func (c *clients) lookUp(ctx context.Context, conn int) error {
 	cluster := c.fleet.all[rand.N(len(c.fleet.all))]
-	topic := cluster.topics[rand.N(len(cluster.topics))].Name
+	topic := cluster.asked[rand.N(len(cluster.asked))]
 	request := lookup(topic)
 	request.Version = protocol.CurrentVersion - protocol.Version(conn%clientCount)
 	reply, err := callWithin(ctx, c.conns[conn], request)
 	if err != nil {
 		return err
 	}
-	named, err := c.clusterOf(reply.Body)
+	named, err := c.clusterIn(reply.Body)
 	if err == nil && named != cluster.name && c.fleet.server.contender != floor {
 		err = fmt.Errorf("%s is routed to %s", topic, named)
 	}
 	return err
 }
 
-func (c *clients) clusterOf(body []byte) (string, error) {
+func (c *clients) clusterIn(body []byte) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if cluster, seen := c.whole[string(body)]; seen {
@@ -77,7 +77,7 @@ func (c *clients) clusterOf(body []byte) (string, error) {
 		return "", err
 	}
 	isForeign := func(g protocol.BrokerGroup) bool {
-		return g.Cluster != route.Brokers[0].Cluster || len(g.Addresses) != 1
+		return g.Cluster != route.Brokers[0].Cluster || len(g.Addresses) != 2
 	}
 	if n := c.fleet.shape.brokers; len(route.Brokers) != n || len(route.Queues) != n || slices.ContainsFunc(route.Brokers, isForeign) {
 		return "", fmt.Errorf("not a route to the %d masters of one cluster: %.300s", n, body)

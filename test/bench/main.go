@@ -30,6 +30,10 @@ type bench struct {
 	profiles string
 	report   report
 
+	// ourFlags and isSecured are a section's, for the servers that it starts.
+	ourFlags  []string
+	isSecured bool
+
 	failOverRuns    int
 	failOverServers []string
 }
@@ -41,6 +45,9 @@ type section struct {
 
 var sections = []section{
 	{"standard", (*bench).standard},
+	{"secured", (*bench).secured},
+	{"cores", (*bench).twoCores},
+	{"handshakes", (*bench).handshakes},
 	{"connections", (*bench).idleConnections},
 	{"callers", (*bench).callers},
 	{"large", (*bench).largeFleet},
@@ -48,6 +55,8 @@ var sections = []section{
 	{"growth", (*bench).growth},
 	{"topics", (*bench).manyTopics},
 	{"peers", (*bench).peers},
+	{"million", (*bench).million},
+	{"sidecar", (*bench).sidecar},
 	{"cold", (*bench).coldStart},
 	{"failover", (*bench).failOver},
 	{"gateway", (*bench).gateway},
@@ -63,6 +72,7 @@ func main() {
 	only := pflag.StringSlice("only", names, "The sections to run.")
 	chart := pflag.String("chart", "", "Draw the comparison with Java in this SVG file.")
 	floor := pflag.String("floor", "", "Be the floor server, on this address.")
+	floorTLS := pflag.Bool("floor-tls", false, "Have the floor server speak TLS.")
 	probe := pflag.String("probe", "", "Time lookups for another run, as this JSON says.")
 	pflag.BoolVar(&b.withJava, "java", true, "Measure the Java server too.")
 	pflag.DurationVar(&b.window, "window", 3*time.Second, "How long each round of a measure lasts.")
@@ -73,7 +83,7 @@ func main() {
 	pflag.Parse()
 
 	if *floor != "" {
-		log.Fatal(serveFloor(*floor))
+		log.Fatal(serveFloor(*floor, *floorTLS))
 	}
 	if *probe != "" {
 		if err := runProbe(*probe); err != nil {
@@ -125,6 +135,8 @@ func (b *bench) inNewLab(run func(*bench) error) (err error) {
 		return err
 	}
 	b.lab.Launcher = []string{"taskset", "-c", serverCore}
+	b.ourFlags, b.isSecured = nil, false
+	clear(clusters)
 	b.lab.AskBrokers = true // every broker's address is on loopback
 	b.lab.JVMFlags = []string{"-XX:+UseG1GC", "-Xmx4g"}
 	return errors.Join(run(b), b.lab.Close())

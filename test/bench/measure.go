@@ -106,12 +106,13 @@ func (b *bench) registrationCPU(build func(*broker) *protocol.Command) measure {
 
 // checkApplied fails if a server only pretends to have read a broker's last change.
 func (f *fleet) checkApplied(b *broker) error {
-	reply, err := call(b.conn, lookup(b.cluster.topics[f.topics-1].Name))
+	changed := b.lastTopic()
+	reply, err := call(b.conn, lookup(changed.Name))
 	if err != nil || f.server.contender == floor {
 		return err
 	}
 	route, err := protocol.DecodeRoute(reply.Body)
-	want := protocol.Queues{BrokerName: b.name, Perm: readWrite, Read: b.lastTopicQueues(), Write: 8}
+	want := protocol.Queues{BrokerName: b.name, Perm: changed.Perm, Read: changed.ReadQueues, Write: changed.WriteQueues}
 	if err == nil && !slices.Contains(route.Queues, want) {
 		err = fmt.Errorf("%+v is missing from %s", want, reply.Body)
 	}

@@ -9,10 +9,10 @@ import (
 
 // peers shows what borrowing costs. All three replicas share the one core.
 func (b *bench) peers() error {
-	if err := b.borrowing("32 brokers", standardFleet, 1); err != nil {
+	if err := b.borrowing("32 masters", standardFleet, 1); err != nil {
 		return err
 	}
-	return b.borrowing("304 brokers", largestFleet, 10)
+	return b.borrowing("304 masters", largestFleet, 10)
 }
 
 func (b *bench) replicas(size int) ([]*harness.NameServer, error) {
@@ -41,7 +41,7 @@ func (b *bench) borrowing(name string, shape shape, secondsToServe float64) erro
 	if err != nil {
 		return err
 	}
-	if err := b.read(row{name: name + ": a replica's CPU to follow two peers", unit: percent, targets: targets{percent.atMost(1)}},
+	if err := b.read(row{name: name + ": a replica's CPU to follow two peers", unit: percent, targets: targets{percent.atMost(0.2)}},
 		servers[:1], func(*server) (float64, error) { return b.idleCPU(fleets) }); err != nil {
 		return err
 	}
@@ -51,21 +51,19 @@ func (b *bench) borrowing(name string, shape shape, secondsToServe float64) erro
 
 // idleCPU watches the first replica for two minutes, in which even an idle Go program collects its garbage once.
 func (b *bench) idleCPU(fleets []*fleet) (float64, error) {
-	const settling, period, periods = 5, 30, 4
-	time.Sleep(settling * time.Second)
+	const settling, length = 5 * time.Second, 4 * period
+	time.Sleep(settling)
 	heartbeats := func() (int, error) {
-		for range periods {
-			for _, f := range fleets {
-				if err := f.keepAlive(); err != nil {
-					return 0, err
-				}
+		for range length / period {
+			if err := keepAllAlive(fleets); err != nil {
+				return 0, err
 			}
-			time.Sleep(period * time.Second)
+			time.Sleep(period)
 		}
-		return period * periods, nil
+		return int(length.Seconds()), nil
 	}
-	watched, name := fleets[0].server, fmt.Sprint("following-", len(fleets[0].brokers))
-	return b.profiled(watched, name, period*periods*time.Second, func() (float64, error) { return watched.cpuPer(heartbeats) })
+	watched, name := fleets[0].server, fmt.Sprint("following-", len(fleets[0].masters))
+	return b.profiled(watched, name, length, func() (float64, error) { return watched.cpuPer(heartbeats) })
 }
 
 func timeToServe(f *fleet) (float64, error) {

@@ -57,7 +57,7 @@ func runProbe(orders string) error {
 		return err
 	}
 	f := newFleet(shape{p.Clusters, p.Brokers, p.Topics})
-	f.server = &server{&harness.NameServer{Addr: p.Addr}, p.Contender}
+	f.server = &server{NameServer: &harness.NameServer{Addr: p.Addr}, contender: p.Contender}
 	clients, err := f.clients(clientCount)
 	if err != nil {
 		return err

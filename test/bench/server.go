@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"namesrv.dev/operator/internal/testbed/harness"
+	"namesrv.dev/operator/nameserver/client"
 )
 
 // contender is a column of the report.
@@ -29,6 +30,7 @@ var contenderNames = [...]string{ours: "Ours", java: "Java", floor: "Floor"}
 type server struct {
 	*harness.NameServer
 	contender contender
+	options   client.Options
 }
 
 // start starts the contenders that this run includes.
@@ -38,9 +40,12 @@ func (b *bench) start(contenders ...contender) (servers []*server, err error) {
 			continue
 		}
 		s := &server{contender: c}
+		if b.isSecured {
+			s.options = signedOverTLS
+		}
 		switch c {
 		case ours:
-			s.NameServer, err = b.lab.NameServer(b.pprofFlag())
+			s.NameServer, err = b.lab.NameServer(append(b.ourFlags, b.pprofFlag())...)
 		case java:
 			s.NameServer, err = b.lab.JavaNameServer(harness.Java{})
 		case floor:
@@ -65,7 +70,7 @@ func (b *bench) startFloor() (*harness.NameServer, error) {
 	if err != nil {
 		return nil, err
 	}
-	process, err := b.lab.Program(floorReady, self, "--floor", harness.Loopback(port))
+	process, err := b.lab.Program(floorReady, self, "--floor", harness.Loopback(port), fmt.Sprint("--floor-tls=", b.isSecured))
 	return &harness.NameServer{Process: process, Addr: harness.Loopback(port)}, err
 }
 

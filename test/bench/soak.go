@@ -45,8 +45,8 @@ func (b *bench) soak() error {
 func (f *fleet) stayWhile(length time.Duration, step func() error) error {
 	var registered time.Time
 	for end := time.Now().Add(length); time.Now().Before(end); {
-		if time.Since(registered) > 30*time.Second {
-			if err := f.registerInTurn(); err != nil {
+		if time.Since(registered) > period {
+			if err := registerInTurn(f); err != nil {
 				return err
 			}
 			registered = time.Now()
@@ -62,7 +62,7 @@ func (f *fleet) stayWhile(length time.Duration, step func() error) error {
 func visit(f *fleet, n int) error {
 	visitor := &broker{cluster: &cluster{name: fmt.Sprint("visitors-", n)}, name: fmt.Sprint("visitor-", n), address: fmt.Sprintf("127.200.%d.%d:10911", n/250%250, n%250+1)}
 	for t := range 500 {
-		visitor.cluster.topics = append(visitor.cluster.topics, protocol.TopicConfig{Name: fmt.Sprint("visit-", n, "-", t), Perm: readWrite})
+		visitor.cluster.topics = append(visitor.cluster.topics, topic{TopicConfig: protocol.TopicConfig{Name: fmt.Sprint("visit-", n, "-", t), Perm: readWrite}})
 	}
 	clients, err := f.clients(10)
 	if err != nil {

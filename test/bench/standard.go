@@ -26,13 +26,13 @@ func (b *bench) standard() error {
 		return err
 	}
 	return errors.Join(
-		b.compare(row{name: "CPU per lookup, 1 in flight", unit: microseconds, targets: targets{timesLessThanJava(3), withinFloor(1.4)}},
+		b.compare(row{name: "CPU per lookup, 1 in flight", unit: microseconds, targets: targets{timesLessThanJava(3), withinFloor(1.25)}},
 			"lookup-1", fleets, b.lookupCPU(1)),
-		b.compare(row{name: "CPU per lookup, 16 in flight", unit: microseconds, targets: targets{timesLessThanJava(10)}},
+		b.compare(row{name: "CPU per lookup, 16 in flight", unit: microseconds, targets: targets{withinFloor(1.5)}},
 			"lookup-16", fleets, b.lookupCPU(16)),
-		b.compare(row{name: "CPU per unchanged registration", unit: milliseconds, targets: targets{timesLessThanJava(8)}},
+		b.compare(row{name: "CPU per unchanged registration", unit: milliseconds, targets: targets{timesLessThanJava(12)}},
 			"unchanged", fleets, b.registrationCPU((*broker).registration)),
-		b.compare(row{name: "CPU per changed registration", unit: milliseconds, targets: targets{timesLessThanJava(2)}},
+		b.compare(row{name: "CPU per changed registration", unit: milliseconds, targets: targets{timesLessThanJava(3)}},
 			"changed", fleets, b.registrationCPU((*broker).changedRegistration)),
 		b.compare(row{name: "p99 at 4,000 lookups/s and 2 changes/s", unit: milliseconds, targets: targets{belowJava, withinFloor(2)}},
 			"p99", fleets, b.p99),

@@ -107,7 +107,7 @@ var _ = Describe("A host outside the cluster", Ordered, ContinueOnFailure, Seria
 			Eventually(s.gatewayPods).Should(And(HaveLen(2), Not(ContainElement(BeElementOf(old)))))
 			s.awaitGateway()
 			for _, pod := range s.gatewayPods() {
-				Expect(s.exec(pod, "/nameserver", "route", "DefaultCluster", "-n", "127.0.0.1:9876")).To(Equal(before))
+				Expect(s.exec(pod, "/nameserver", "route", "DefaultCluster", "-n", "127.0.0.1:9876")).To(Equal(strings.TrimSpace(before)))
 			}
 			producer.ExpectSendsTo(plainAddress())
 			Expect(producer.Failures()).To(BeEmpty())

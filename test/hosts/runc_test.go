@@ -21,6 +21,7 @@ type bundle struct {
 	Capabilities []string
 	Mounts       []mount
 	Network      string
+	MemoryLimit  int
 }
 
 type mount struct {
@@ -59,9 +60,11 @@ var runtimeSpec = template.Must(template.New("").Funcs(template.FuncMap{"json": 
 	"mounts": [
 		{"type": "proc", "source": "proc", "destination": "/proc"},
 		{"type": "tmpfs", "source": "tmpfs", "destination": "/dev", "options": ["mode=755"]}
+		{{- if .MemoryLimit}}, {"type": "cgroup", "source": "cgroup", "destination": "/sys/fs/cgroup", "options": ["ro"]}{{end}}
 		{{- range .Mounts}}, {{template "json" .}}{{end}}
 	],
 	"linux": {
+		{{- with .MemoryLimit}}"resources": {"memory": {"limit": {{.}}}},{{end}}
 		"readonlyPaths": ["/proc/sys"],
 		"namespaces": [
 			{"type": "pid"}, {"type": "mount"}, {"type": "ipc"}, {"type": "uts"}, {"type": "cgroup"},

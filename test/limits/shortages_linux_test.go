@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"golang.org/x/sys/unix"
 
 	. "namesrv.dev/operator/internal/testbed"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -25,20 +26,29 @@ var _ = Describe("The server survives running out of", func() {
 		Eventually(server.Metric("namesrv_connections")).Should(BeEquivalentTo(3))
 	})
 
+	It("room on the HTTP port, and goes on answering probes there", func() {
+		server := serve(NewReplica(), "prlimit", "--nofile=128")
+		gather(server.HTTPAddress, 300)
+		gather(server.HTTPAddress, 300).push([]byte("GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n"))
+		Expect(Dial(server.Address).Call(PutKV("key", "value"))).To(BeAccepted())
+		Eventually(server.Get).WithArguments("/healthz").Should(Equal("200 ok\n"))
+		Expect(server.Refusals("too_many_connections")()).To(BeNumerically(">", 500))
+		Expect(server.Log("too many open files")()).To(BeEmpty())
+	})
+
 	It("file descriptors altogether, and recovers", func() {
 		server := serve(NewReplica(), "prlimit", "--nofile=128")
 		admin := Dial(server.Address)
 		Expect(admin.Call(PutKV("key", "old"))).To(BeAccepted())
-		flood := gather(server.HTTPAddress, 300)
-		Eventually(func() (int, error) {
-			open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", server.Command.Process.Pid))
-			return len(open), err
-		}).Should(BeNumerically(">=", 128))
+		allow := func(files uint64) {
+			Expect(unix.Prlimit(server.Command.Process.Pid, unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: files, Max: 128}, nil)).To(Succeed())
+		}
+		allow(3)
 		Expect(admin.Call(PutKV("key", "newer"))).To(BeAnswered(protocol.SystemError, "too many open files"))
 		waiting := Dial(server.Address)
 		Eventually(server.Log("msg=Refused", "too many open files")).ShouldNot(BeEmpty())
 
-		flood.leave()
+		allow(128)
 		Expect(waiting.Call(Lookup("orders"))).To(BeAccepted())
 		Eventually(admin.Call).WithArguments(PutKV("key", "newer")).Should(BeAccepted())
 	})

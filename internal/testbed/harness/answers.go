@@ -37,6 +37,11 @@ func BrokerConfig(b client.Broker) []byte {
 
 // AllTopicConfig is a stand-in's reply to GetAllTopicConfig: a registration's topics, without what is around them.
 func AllTopicConfig(registration protocol.Registration) []byte {
-	_, topics, _ := bytes.Cut(registration.Encode(), []byte(`"topicConfigSerializeWrapper":`))
+	return TopicsIn(registration.Encode())
+}
+
+// TopicsIn is AllTopicConfig for a body that is already encoded.
+func TopicsIn(registration []byte) []byte {
+	_, topics, _ := bytes.Cut(registration, []byte(`"topicConfigSerializeWrapper":`))
 	return bytes.TrimSuffix(topics, []byte("}"))
 }

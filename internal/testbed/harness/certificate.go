@@ -1,9 +1,11 @@
 package harness
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/rsa"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -15,11 +17,24 @@ import (
 type Certificate struct{ CertFile, KeyFile string }
 
 // Certificate writes a new one, in a form that both Java and Go read.
-func (l *Lab) Certificate() (files Certificate, err error) {
+func (l *Lab) Certificate() (Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
-		return files, err
+		return Certificate{}, err
 	}
+	return l.certificateFor(key)
+}
+
+// RSACertificate is Certificate with the most common kind of key, whose handshakes cost a server ten times as much.
+func (l *Lab) RSACertificate() (Certificate, error) {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		return Certificate{}, err
+	}
+	return l.certificateFor(key)
+}
+
+func (l *Lab) certificateFor(key crypto.Signer) (files Certificate, err error) {
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: rand.Text()}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),

@@ -14,6 +14,7 @@ import (
 var version = "dev"
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	// SIGQUIT does not count as the first: when a unit stops with it, systemd sends SIGTERM straight after.

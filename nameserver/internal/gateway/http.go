@@ -17,7 +17,7 @@ func (g *Gateway) serveHTTP(ctx context.Context) {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", g.serveReadiness)
 	mux.Handle("GET /metrics", metrics.Handler(g.metrics.Registry))
-	transport.ServeHTTP(ctx, g.httpPort, mux, g.Log)
+	transport.ServeHTTP(ctx, g.lookups.LimitHTTP(g.httpPort), mux, g.Log)
 }
 
 // serveReadiness stays ready without the name servers, since the relays do not need them.

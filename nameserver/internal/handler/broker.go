@@ -119,7 +119,7 @@ func (h *Handler) registerBody(request *protocol.Command, r *membership.Registra
 	if !reused {
 		topics = new([]route.Topic)
 	}
-	body, err := source.Decode(*topics, h.decoding.yield)
+	body, err := source.Decode(*topics, h.decoding.Yield)
 	if err != nil {
 		return membership.Master{}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/kv"
 	"namesrv.dev/operator/nameserver/internal/laxjson"
 	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/registration"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
@@ -24,6 +25,9 @@ const maxPlainBodyBytes = 256 << 10
 
 var errBodyTooLarge = fmt.Errorf("only a registration or an import may have a body of over %d bytes", maxPlainBodyBytes)
 
+// OutOfMemory is the reason for refusing what would not fit.
+const OutOfMemory transport.Reason = "out_of_memory"
+
 // limits names the errors that count as refusals.
 var limits = map[error]transport.Reason{
 	errBodyTooLarge:                  "body_too_large",
@@ -34,6 +38,7 @@ var limits = map[error]transport.Reason{
 	rules.ErrTooManyBrokers:          "too_many_brokers",
 	controller.ErrStateTooLarge:      "too_many_brokers",
 	route.ErrTooManyTopics:           "too_many_topics",
+	memory.ErrFull:                   OutOfMemory,
 	kv.ErrTooLarge:                   "kv_too_large",
 }
 

@@ -21,6 +21,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/transport"
+	"namesrv.dev/operator/nameserver/internal/yield"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -50,8 +51,8 @@ type Handler struct {
 	Options
 	operations  map[protocol.Code]*operation
 	started     time.Time
-	decoding    yieldingMutex // of registrations
-	listing     yieldingMutex // of bulky replies
+	decoding    yield.Mutex // of registrations
+	listing     yield.Mutex // of bulky replies
 	spareTopics sync.Pool
 	goingAway   atomic.Bool
 	closing     atomic.Bool

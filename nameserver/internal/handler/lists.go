@@ -69,7 +69,7 @@ func (h *Handler) encodeTopicList(topics []string, brokerAddr string) []byte {
 	}
 	body = append(body, `"topicList":[`...)
 	for some := range slices.Chunk(topics, 1024) {
-		h.listing.yield()
+		h.listing.Yield()
 		for _, topic := range some {
 			body = append(laxjson.AppendString(body, topic), ',')
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -103,6 +104,8 @@ func (r *Replica) admitAnswer(known *claim, a *Answer) error {
 		return r.errTooManyBrokers()
 	case a.Topics != nil && !r.routes.HasRoomFor(a.Topics.Topics, r.options.MaxTopics):
 		return r.errTooManyTopics()
+	case a.Topics != nil:
+		return r.reserve(a.Name, a.Topics.Topics, len(a.Topics.Mappings), memory.Borrowed)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/stamp"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -39,14 +40,12 @@ func (r *Replica) Topics(name string) *Topics {
 	t := g.topics
 	lent := &Topics{Generation: t.generation, Edits: t.edits, Mappings: maps.Clone(t.mappings), Version: g.leader().Version, ChangedAt: t.changedAt}
 	lent.Edits.Deleted = maps.Clone(t.edits.Deleted)
-	batchOf, i := map[route.Setting]int{}, 0
+	batchOf := map[route.Setting]int{}
 	for topic, setting := range r.routes.Settings(name) {
-		if len(lent.Batches) == 0 || setting != lent.Batches[i].Setting { // neighbours are mostly alike
-			var seen bool
-			if i, seen = batchOf[setting]; !seen {
-				i, batchOf[setting] = len(lent.Batches), len(lent.Batches)
-				lent.Batches = append(lent.Batches, Batch{Setting: setting})
-			}
+		i, seen := batchOf[setting]
+		if !seen {
+			i, batchOf[setting] = len(lent.Batches), len(lent.Batches)
+			lent.Batches = append(lent.Batches, Batch{Setting: setting})
 		}
 		lent.Batches[i].Names = append(lent.Batches[i].Names, topic)
 	}
@@ -70,6 +69,10 @@ func (r *Replica) MergeTopics(from, name string, lent *Topics) error {
 	}
 	if limit := r.options.MaxTopics; !r.routes.HasRoomFor(named, limit) || len(lent.Mappings) > limit || len(lent.Edits.Deleted) > limit {
 		return r.errTooManyTopics()
+	}
+	if err := r.reserve(name, named, len(lent.Mappings), memory.Borrowed); err != nil {
+		g.topics.copyAt(from).refusedAt = now
+		return err
 	}
 	t, before := g.topics, r.routes.Summary(name).TopicsDigest
 	edited := t.edits.merge(&lent.Edits)

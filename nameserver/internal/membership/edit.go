@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/stamp"
 	"namesrv.dev/operator/nameserver/protocol"
@@ -94,8 +95,14 @@ func (r *Replica) PutTopic(topic string, placements []protocol.Queues) error {
 	if slices.ContainsFunc(placements, func(q protocol.Queues) bool { return !r.groups[q.BrokerName].isRouted() }) {
 		return nil // as Java does: the broker's first registration is still to come
 	}
-	if !r.routes.HasRoomFor([]route.Topic{{Name: []byte(topic)}}, r.options.MaxTopics) {
+	named := []route.Topic{{Name: []byte(topic)}}
+	if !r.routes.HasRoomFor(named, r.options.MaxTopics) {
 		return r.errTooManyTopics()
+	}
+	for _, q := range placements {
+		if err := r.reserve(q.BrokerName, named, 0, memory.New); err != nil {
+			return err
+		}
 	}
 	for _, q := range placements {
 		g := r.groups[q.BrokerName]

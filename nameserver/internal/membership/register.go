@@ -3,7 +3,6 @@ package membership
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/route"
@@ -49,7 +48,7 @@ func (r *Replica) LastFingerprint(cluster, addr string) route.Fingerprint {
 	return route.Fingerprint{}
 }
 
-// Register records a registration, whole or not at all.
+// Register records a registration, whole or not at all. Only for want of memory does it record a part, and return an error too.
 func (r *Replica) Register(reg *Registration) (Master, error) {
 	now := r.lock()
 	defer r.unlock()
@@ -62,6 +61,10 @@ func (r *Replica) Register(reg *Registration) (Master, error) {
 	if err := r.admit(known, reg, &report); err != nil {
 		return Master{}, err
 	}
+	shortage, err := r.fit(reg, &report)
+	if err != nil {
+		return Master{}, err
+	}
 
 	past := r.pastLife(r.groups[reg.Name], now)
 	c := r.recordClaim(reg, via, report.late, now)
@@ -69,8 +72,10 @@ func (r *Replica) Register(reg *Registration) (Master, error) {
 	if past != nil && c.routed {
 		c.group.topics.succeed(past)
 	}
-	r.applyReport(c, reg, &report, now)
-	return r.groups[reg.Name].masterFor(reg.ID), nil
+	if r.applyReport(c, reg, &report, now); shortage != nil && c.routed {
+		c.group.askForTopics()
+	}
+	return r.groups[reg.Name].masterFor(reg.ID), shortage
 }
 
 // hasOvertaken reports whether the hold is of a later registration: one that was decoded sooner,
@@ -97,18 +102,6 @@ func (r *Replica) admit(known *claim, reg *Registration, report *report) error {
 		return r.errTooManyTopics()
 	}
 	return nil
-}
-
-func (r *Replica) hasRoomFor(known *claim, b *Broker) bool {
-	return r.groups[b.Name].withID(b.ID) != nil || known != nil && known.routed || r.routed < r.options.MaxBrokers
-}
-
-func (r *Replica) errTooManyBrokers() error {
-	return fmt.Errorf("%w: maxBrokers is %d", ErrTooManyBrokers, r.options.MaxBrokers)
-}
-
-func (r *Replica) errTooManyTopics() error {
-	return fmt.Errorf("%w: maxTopics is %d", route.ErrTooManyTopics, r.options.MaxTopics)
 }
 
 // isLate reports whether a registration may have been on its way while later things happened.

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/route"
 	"namesrv.dev/operator/nameserver/internal/stamp"
 )
@@ -30,7 +31,7 @@ const (
 	longestAbsence = 10 * time.Minute
 )
 
-// Options configure a Replica. All are required.
+// Options configure a Replica. All but Reserve are required.
 type Options struct {
 	Routes *route.Table
 	Now    func() time.Time
@@ -39,6 +40,8 @@ type Options struct {
 	Grace      time.Duration
 	MaxBrokers int
 	MaxTopics  int
+	// Reserve admits growth by some bytes. It is nil if memory has no limit.
+	Reserve func(bytes int, share memory.Share) error
 	// HasPeers is unset for a lone server, which believes all it sees, as Java's does: its clients have nowhere else to go.
 	HasPeers bool
 	// HadBrokers reads what is stored, to tell a restart from a first install.

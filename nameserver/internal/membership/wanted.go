@@ -9,6 +9,8 @@ type peerCopy struct {
 	merged uint64
 	// differsSince is set while there is something to fetch.
 	differsSince time.Time
+	// refusedAt is when there was last no memory for it.
+	refusedAt time.Time
 }
 
 func (t *topics) copyAt(peer string) *peerCopy {
@@ -46,7 +48,7 @@ func (r *Replica) Wanted(name string) (groups []string, inStep bool) {
 			ours.differsSince = now
 		}
 		waits := r.expectsOwnReport(g, theirs) && now.Sub(ours.differsSince) < settleTime || !p.latest.Whole && r.isBusyAsking(now)
-		if !waits {
+		if !waits && now.Sub(ours.refusedAt) > r.options.Grace {
 			groups = append(groups, g.name)
 		}
 	}

@@ -7,14 +7,17 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/peer"
 	"namesrv.dev/operator/nameserver/internal/route"
 )
 
 // Sources are read at each scrape.
 type Sources struct {
-	Routes             *route.Table
-	Brokers            func() []membership.BrokerStatus
+	Routes  *route.Table
+	Brokers func() []membership.BrokerStatus
+	// Memory is nil if there is no limit.
+	Memory             *memory.Budget
 	Connections        func() int
 	Peers              func() []peer.Status
 	Ready              func() bool
@@ -30,6 +33,10 @@ func (m *Metrics) Watch(s Sources) {
 	m.gauge("namesrv_cold", "1 while routes are withheld because they may be incomplete.", nil, oneIf(s.Cold))
 	m.gauge("namesrv_connections", "Open remoting connections.", nil, s.Connections)
 	m.gauge("namesrv_topics", "Topics that have a route.", nil, s.Routes.TopicCount)
+	if s.Memory != nil {
+		m.gauge("namesrv_memory_used_bytes", "Memory in use, after the last collection.", nil, memory.InUse)
+		m.gauge("namesrv_memory_allowed_bytes", "Memory in use at which new brokers and topics are refused.", nil, func() int { return s.Memory.Allowed(memory.New) })
+	}
 
 	for origin, firstHand := range map[string]bool{"first_hand": true, "borrowed": false} {
 		m.gauge("namesrv_brokers", "Brokers in the routes, by whether this replica holds their connection.",

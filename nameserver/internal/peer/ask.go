@@ -44,13 +44,19 @@ func (e *Exchange) poll(ctx context.Context, peer string, last *wire.Bulletin, a
 	timeout, query := answerTime, url.Values{}
 	if last != nil {
 		timeout += pollTime
-		query = url.Values{"seen": {seenToken(last.Boot, last.Revision)}, "boot": {last.Boot}, "since": {fmt.Sprint(last.Stamp)}}
+		query = url.Values{
+			"seen": {seenToken(last.Boot, last.Revision)}, "boot": {last.Boot}, "since": {fmt.Sprint(last.Stamp)}, "groups": {fmt.Sprint(last.GroupsDigest)},
+		}
 	}
 	body, err := e.get(ctx, timeout, peer, bulletinPath, query)
 	if err != nil {
 		return nil, err
 	}
-	return wire.DecodeBulletin(body, wire.Poll{Asked: asked, Received: time.Now(), Clock: e.replica.Clock(), CatchingUp: e.replica.Epoch().IsCold()})
+	b, err := wire.DecodeBulletin(body, wire.Poll{Asked: asked, Received: time.Now(), Clock: e.replica.Clock(), CatchingUp: e.replica.Epoch().IsCold()})
+	if err == nil && last != nil && b.GroupsDigest != 0 && b.GroupsDigest == last.GroupsDigest {
+		b.Groups = last.Groups
+	}
+	return b, err
 }
 
 // fetchTopics gets a group's topics from the very process that gave a bulletin. It returns nil if the group has gone.

@@ -2,6 +2,7 @@ package peer
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/membership"
+	"namesrv.dev/operator/nameserver/internal/memory"
 	"namesrv.dev/operator/nameserver/internal/peer/wire"
 )
 
@@ -103,7 +105,9 @@ func (e *Exchange) copyTopics(ctx context.Context, peer string, bulletin *wire.B
 		if err == nil && topics != nil {
 			err = e.replica.MergeTopics(peer, group, topics)
 		}
-		if err != nil {
+		if errors.Is(err, memory.ErrFull) { // no fault of the peer's, whose other news must still come
+			e.noteShortage(peer, group, err)
+		} else if err != nil {
 			return behind, err
 		}
 	}
@@ -117,6 +121,11 @@ func (e *Exchange) copyTopics(ctx context.Context, peer string, bulletin *wire.B
 		return inStep, nil
 	}
 	return waiting, nil
+}
+
+func (e *Exchange) noteShortage(peer, group string, cause error) {
+	e.options.OutOfMemory()
+	e.shortages.Do(func() { e.options.Log.Error(cause, "Cannot borrow a group's topics", "peer", peer, "broker", group) })
 }
 
 // copyDrains comes before the topics, with which a replica may turn warm.

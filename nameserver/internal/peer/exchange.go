@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/time/rate"
 
 	"namesrv.dev/operator/internal/reload"
 	"namesrv.dev/operator/nameserver/internal/kv"
@@ -40,6 +41,8 @@ type Options struct {
 	Drains     Drains
 	// MaxBytes bounds a peer's answer.
 	MaxBytes int
+	// OutOfMemory counts a group whose topics did not fit.
+	OutOfMemory func()
 	// Resolve looks up a name. The default asks the system.
 	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	Log     logr.Logger
@@ -53,6 +56,7 @@ type Exchange struct {
 	identity     *reload.Value[identity] // nil without a secret
 	client       *http.Client
 	guests       http.ServeMux
+	shortages    rate.Sometimes
 	introduction wire.Introduction
 	resolved     map[string][]string // the last good answer for each of Peers
 
@@ -67,7 +71,7 @@ func NewExchange(replica *membership.Replica, table *kv.Table, options Options) 
 		options.Resolve = net.DefaultResolver.LookupNetIP
 	}
 	e := &Exchange{options: options, replica: replica, kv: table, resolved: map[string][]string{}, followers: map[string]*follower{}}
-	e.client = e.newHTTPClient()
+	e.client, e.shortages.Interval = e.newHTTPClient(), time.Minute
 	if options.SecretFile != "" {
 		var err error
 		if e.identity, err = reload.Open([]string{options.SecretFile}, deriveIdentity, options.Log); err != nil {

@@ -2,10 +2,12 @@ package peer
 
 import (
 	"crypto/tls"
+	"hash/maphash"
 	"net/http"
 	"strconv"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer/wire"
 	"namesrv.dev/operator/nameserver/internal/stamp"
 )
@@ -63,9 +65,23 @@ func (e *Exchange) serveBulletin(w http.ResponseWriter, r *http.Request) {
 	}
 	bulletin := &wire.Bulletin{Bulletin: *e.replica.Bulletin(stamp.Stamp(since)), Introduction: e.introduction, KVDigest: e.kv.Digest()}
 	bulletin.DrainsDigest = e.options.Drains.Digest()
+	if bulletin.GroupsDigest = digestOf(bulletin.Groups); r.FormValue("groups") == strconv.FormatUint(bulletin.GroupsDigest, 10) {
+		bulletin.Groups = nil
+	}
 	bulletin.Waited = bulletin.Time.Sub(began)
 	body, err := wire.EncodeBulletin(bulletin, formatOf(r))
 	answer(w, body, err)
+}
+
+var groupsSeed = maphash.MakeSeed()
+
+// digestOf is never zero.
+func digestOf(groups []membership.Group) (digest uint64) {
+	for _, g := range groups {
+		g.ChangedAt = time.Time{} // every registration moves it, and only the first format has it
+		digest += maphash.Comparable(groupsSeed, g)
+	}
+	return digest | 1
 }
 
 func seenToken(boot string, revision uint64) string {

@@ -18,31 +18,35 @@ type stencil struct {
 	queues        route.Queues
 }
 
-// stencils holds the kinds of topic last seen in a table.
+// stencils holds the kinds of topic seen in a table. A kind moves up a place each time that it fits, so the commonest come first.
 type stencils struct {
-	kinds [8]stencil
+	kinds [48]stencil
 	cut   int
 }
 
 func (s *stencils) readTopic(r *laxjson.Reader) route.Topic {
-	for i := range min(s.cut, len(s.kinds)) {
-		if name, fits := s.kinds[i].read(r); fits {
-			return route.Topic{Name: name, Queues: s.kinds[i].queues}
+	text := r.Rest()
+	for i := range s.cut {
+		if kind := &s.kinds[i]; bytes.HasPrefix(text, kind.before) {
+			if name, fits := kind.read(r); fits {
+				topic := route.Topic{Name: name, Queues: kind.queues}
+				if i > 0 {
+					s.kinds[i-1], *kind = *kind, s.kinds[i-1]
+				}
+				return topic
+			}
 		}
 	}
 	topic, kind := parseTopic(r)
 	if kind.before != nil {
-		s.kinds[s.cut%len(s.kinds)] = kind
-		s.cut++
+		s.cut = min(s.cut+1, len(s.kinds))
+		s.kinds[s.cut-1] = kind
 	}
 	return topic
 }
 
-// read consumes the next topic if it fits the stencil.
+// read consumes a topic that begins as the stencil does, if the rest fits too.
 func (s *stencil) read(r *laxjson.Reader) (name []byte, fits bool) {
-	if !bytes.HasPrefix(r.Rest(), s.before) {
-		return nil, false
-	}
 	trial := *r
 	trial.Advance(len(s.before))
 	if trial.Null() {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 	"unique"
 
 	"namesrv.dev/operator/nameserver/protocol"
@@ -55,50 +54,34 @@ func (t *Table) keepAbsent(g *group) {
 	a, closed := absentee{g, map[string]unique.Handle[shape]{}}, shapes{}
 	for _, topic := range g.topics {
 		if g.mappings[topic.name] == nil {
-			a.shapes[topic.name] = closed.closed(topic.entryOn(g).shape)
+			a.shapes[topic.name] = closed.of(Setting{Queues: topic.entryOn(g).shape.Value().Queues.closed()})
 		}
 	}
 	t.absentees = append(t.absentees, a)
 }
 
-func (s shapes) closed(open unique.Handle[shape]) unique.Handle[shape] {
-	queues := open.Value().Queues
-	queues.Perm &^= protocol.PermWrite
-	return s.of(Setting{Queues: queues})
-}
-
 func (t *Table) withAbsentees(topic *topic) []entry {
-	entries := topic.entries
+	entries := topic.placement.entries
 	for _, a := range t.absentees {
 		if shape, hadIt := a.shapes[topic.name]; hadIt {
-			at, _ := slices.BinarySearchFunc(entries, a.name, func(e entry, name string) int { return strings.Compare(e.group.name, name) })
+			at, _ := findEntry(entries, a.name)
 			entries = slices.Insert(slices.Clip(entries), at, entry{a.group, shape})
 		}
 	}
 	return entries
 }
 
-// masked closes the entries of drained groups, in a copy.
-func masked(entries []entry, q *Query) []entry {
-	var served []entry
-	for i, e := range entries {
-		if e.group.drain.Turn == 0 {
-			continue
-		}
-		switch e.fate(q.Found, entries, q.OrderConf != "") {
+// masked returns the entry's part of a reply, closed if a drain moves the topic away.
+func (e entry) masked(all []entry, q *Query) string {
+	if e.group.drain.Turn != 0 {
+		switch e.fate(q.Found, all, q.OrderConf != "") {
 		case Moved:
-			if served == nil {
-				served = slices.Clone(entries)
-			}
-			served[i].shape = shapes{}.closed(e.shape)
+			return e.shape.Value().closed
 		case OnlyHere, OthersDrained:
 			q.Spared = e.group.name
 		}
 	}
-	if served == nil {
-		return entries
-	}
-	return served
+	return e.shape.Value().encoded
 }
 
 func (e entry) isWritable() bool {
@@ -139,7 +122,7 @@ func (t *Table) Fates(name string, isOrdered func(topic string) bool) map[string
 	}
 	fates := make(map[string]Fate, len(g.topics))
 	for _, topic := range g.topics {
-		fates[topic.name] = topic.entryOn(g).fate(topic.name, topic.entries, isOrdered(topic.name))
+		fates[topic.name] = topic.entryOn(g).fate(topic.name, topic.placement.entries, isOrdered(topic.name))
 	}
 	return fates
 }
@@ -158,7 +141,7 @@ func (t *Table) FatesOf(name string, isOrdered bool) (fates map[string]Fate, abs
 		case t.groups[e.group.name] == nil:
 			absent = append(absent, e.group.name)
 		case e.group.drain.Turn != 0:
-			fates[e.group.name] = e.fate(name, topic.entries, isOrdered)
+			fates[e.group.name] = e.fate(name, topic.placement.entries, isOrdered)
 		}
 	}
 	return fates, absent

@@ -2,6 +2,7 @@ package route
 
 import (
 	"slices"
+	"unique"
 
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -46,6 +47,16 @@ func (g *group) tally(nameHash, valueHash uint64, sign int) {
 	g.digest += uint64(sign) * (nameHash | 1) * (valueHash | 1)
 }
 
+// retally keeps it in step with a topic's change of shape.
+func (g *group) retally(t *topic, before, after unique.Handle[shape]) {
+	if before != noShape {
+		g.tally(t.hash, before.Value().hash, -1)
+	}
+	if after != noShape {
+		g.tally(t.hash, after.Value().hash, +1)
+	}
+}
+
 // SetGroup adds a group, or replaces its members. It must have some.
 func (t *Table) SetGroup(to Group) {
 	t.mu.Lock()
@@ -68,9 +79,7 @@ func (t *Table) RemoveGroup(name string) {
 	if g.drain.KeepsRoute {
 		t.keepAbsent(g)
 	}
-	for _, topic := range g.topics {
-		t.topics.unlink(topic, g)
-	}
+	t.rewrite(g, func(*topic, *group) Setting { return Setting{} })
 	g.topics = nil
 	delete(t.groups, name)
 }

@@ -13,7 +13,7 @@ func (t *Table) SettingsOf(name string) map[string]Setting {
 	defer t.mu.RUnlock()
 	settings := map[string]Setting{}
 	if topic := t.topics.byName[name]; topic != nil {
-		for _, e := range topic.entries {
+		for _, e := range topic.placement.entries {
 			settings[e.group.name] = e.shape.Value().Setting
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"namesrv.dev/operator/nameserver/internal/laxjson"
+	"namesrv.dev/operator/nameserver/internal/yield"
 )
 
 // AppendClusterInfo appends the reply to GetClusterInfo.
@@ -68,13 +69,29 @@ func (g *group) clusters() []string {
 	return clusters
 }
 
-func (g *group) isIn(cluster string) bool { return slices.Contains(g.clusters(), cluster) }
+func (g *group) isIn(cluster string) bool {
+	return g.cluster == cluster || slices.ContainsFunc(g.members, func(m Member) bool { return m.Cluster == cluster })
+}
 
 // Topics returns the name of every topic, in no order.
-func (t *Table) Topics() []string {
+func (t *Table) Topics() []string { return t.topicsPlaced(func([]entry) bool { return true }) }
+
+// topicsPlaced lets lookups and the writer in as it goes. So a topic that comes or goes meanwhile may be listed, or not.
+func (t *Table) topicsPlaced(matches func([]entry) bool) []string {
+	names := make([]string, 0, t.TopicCount()) // made without the lock: it can be megabytes
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return slices.AppendSeq(make([]string, 0, len(t.topics.byName)), maps.Keys(t.topics.byName))
+	var pacer yield.Pacer
+	seen := 0
+	for name, topic := range t.topics.byName {
+		if topic.placement != nil && matches(topic.placement.entries) {
+			names = append(names, name)
+		}
+		if seen++; seen%topicsBetweenLookups == 0 {
+			pacer.YieldWith(t.mu.RLocker())
+		}
+	}
+	return names
 }
 
 // TopicCount returns how many topics have a route.
@@ -85,33 +102,15 @@ func (t *Table) TopicCount() int {
 }
 
 // TopicsFlagged returns the topics whose system flag, under mask, is want.
-func (t *Table) TopicsFlagged(mask, want int32) (names []string) {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	for name, topic := range t.topics.byName {
-		if topic.entries[0].shape.Value().Queues.SysFlag&mask == want {
-			names = append(names, name)
-		}
-	}
-	return names
+func (t *Table) TopicsFlagged(mask, want int32) []string {
+	return t.topicsPlaced(func(entries []entry) bool { return entries[0].shape.Value().Queues.SysFlag&mask == want })
 }
 
 // TopicsOfCluster returns the topics that any of a cluster's brokers holds.
-func (t *Table) TopicsOfCluster(cluster string) (names []string) {
-	t.mu.Lock() // to mark the topics seen
-	defer t.mu.Unlock()
-	pass := t.topics.newPass()
-	for _, g := range t.groups {
-		if !g.isIn(cluster) {
-			continue
-		}
-		for _, topic := range g.topics {
-			if topic.listedBy != pass {
-				topic.listedBy, names = pass, append(names, topic.name)
-			}
-		}
-	}
-	return names
+func (t *Table) TopicsOfCluster(cluster string) []string {
+	return t.topicsPlaced(func(entries []entry) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return e.group.isIn(cluster) })
+	})
 }
 
 // SystemTopics returns the topics named after clusters and brokers, and a broker to ask for the rest.

@@ -43,9 +43,6 @@ func (t *Table) AppendRoute(dst []byte, q *Query) (body []byte, found bool) {
 	if q.Zone != "" {
 		entries = inZone(entries, q.Zone, acting)
 	}
-	if len(t.drains) > 0 {
-		entries = masked(entries, q)
-	}
 
 	dst = append(dst, `{"brokerDatas":[`...)
 	for _, e := range entries {
@@ -67,7 +64,7 @@ func (t *Table) AppendRoute(dst []byte, q *Query) (body []byte, found bool) {
 	}
 	dst = append(dst, `,"queueDatas":[`...)
 	for _, e := range entries {
-		dst = append(append(dst, e.group.encoded.queuesStart...), e.shape.Value().encoded...)
+		dst = append(append(dst, e.group.encoded.queuesStart...), e.masked(entries, q)...)
 	}
 	return append(topic.appendMappings(laxjson.Close(dst, ']'), q.Dialect), '}'), true
 }
@@ -88,7 +85,7 @@ func inZone(entries []entry, zone string, acting bool) (kept []entry) {
 
 func (t *topic) appendMappings(dst []byte, dialect Dialect) []byte {
 	start := len(dst)
-	for _, e := range t.entries {
+	for _, e := range t.placement.entries {
 		if len(e.group.mappings) == 0 {
 			continue
 		}

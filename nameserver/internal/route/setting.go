@@ -17,6 +17,18 @@ type Queues struct {
 	SysFlag     int32
 }
 
+func (q Queues) closed() Queues {
+	q.Perm &^= protocol.PermWrite
+	return q
+}
+
+func (q Queues) encode() string {
+	encoded := laxjson.AppendInt(nil, `"perm":`, int32(q.Perm))
+	encoded = laxjson.AppendInt(encoded, `,"readQueueNums":`, q.Read)
+	encoded = laxjson.AppendInt(encoded, `,"topicSysFlag":`, q.SysFlag)
+	return string(append(laxjson.AppendInt(encoded, `,"writeQueueNums":`, q.Write), "},"...))
+}
+
 // Setting is a topic on one group. The zero value stands for a topic that is not there.
 type Setting struct {
 	// Queues is what clients are told.
@@ -39,8 +51,9 @@ type Basis struct {
 // shape is a Setting with its part of a reply. Millions of entries share a handful of shapes.
 type shape struct {
 	Setting
-	encoded string
-	hash    uint64
+	// closed is encoded without the write bit, for a drain.
+	encoded, closed string
+	hash            uint64
 }
 
 // shapes interns settings, sparing the shared table for the ones that an operation repeats.
@@ -49,11 +62,8 @@ type shapes map[Setting]unique.Handle[shape]
 func (s shapes) of(setting Setting) unique.Handle[shape] {
 	handle, seen := s[setting]
 	if !seen {
-		encoded := laxjson.AppendInt(nil, `"perm":`, int32(setting.Queues.Perm))
-		encoded = laxjson.AppendInt(encoded, `,"readQueueNums":`, setting.Queues.Read)
-		encoded = laxjson.AppendInt(encoded, `,"topicSysFlag":`, setting.Queues.SysFlag)
-		encoded = append(laxjson.AppendInt(encoded, `,"writeQueueNums":`, setting.Queues.Write), "},"...)
-		handle = unique.Make(shape{setting, string(encoded), xxhash.Sum64(encoded)})
+		encoded := setting.Queues.encode()
+		handle = unique.Make(shape{setting, encoded, setting.Queues.closed().encode(), xxhash.Sum64String(encoded)})
 		s[setting] = handle
 	}
 	return handle

@@ -5,18 +5,21 @@
 package route
 
 import (
-	"runtime"
 	"sync"
 	"time"
+
+	"namesrv.dev/operator/nameserver/internal/yield"
 )
 
 // Table holds the routes of one replica.
 type Table struct {
 	started time.Time
 
-	mu     sync.RWMutex
-	topics topicIndex
-	groups map[string]*group
+	mu         sync.RWMutex
+	topics     topicIndex
+	groups     map[string]*group
+	placements placements
+	writing    yield.Pacer
 
 	drains    map[string]Drain
 	absentees []absentee
@@ -24,12 +27,8 @@ type Table struct {
 
 // New returns an empty table.
 func New() *Table {
-	return &Table{started: time.Now(), topics: topicIndex{byName: map[string]*topic{}}, groups: map[string]*group{}}
+	return &Table{started: time.Now(), topics: topicIndex{byName: map[string]*topic{}}, groups: map[string]*group{}, placements: placements{}}
 }
 
-// yieldToLookups lets waiting readers in, between two topics of a change. Each sees its topic as it was, or as it will be.
-func (t *Table) yieldToLookups() {
-	t.mu.Unlock()
-	runtime.Gosched()
-	t.mu.Lock()
-}
+// topicsBetweenLookups is how often a long job sees whether to let lookups in.
+const topicsBetweenLookups = 256

@@ -2,6 +2,7 @@ package route
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -20,6 +21,45 @@ func named(names ...string) (topics []Topic) {
 func goroutines() string {
 	stacks := make([]byte, 1<<20)
 	return string(stacks[:runtime.Stack(stacks, true)])
+}
+
+// changeBoth makes one random change to a table, and to a model that has each topic's setting on each group.
+func changeBoth(table *Table, model map[string]map[string]Setting, dice *rand.Rand) (kind string) {
+	group, pick := fmt.Sprint("g", dice.IntN(3)), func() string { return fmt.Sprint("t", dice.IntN(8)) }
+	table.SetGroup(Group{Name: group, Members: []Member{{Cluster: group}}})
+	switch dice.IntN(8) {
+	case 0:
+		table.RemoveGroup(group)
+		for _, settings := range model {
+			delete(settings, group)
+		}
+		return "group"
+	case 1:
+		name := pick()
+		table.Remove(name, group)
+		delete(model[name], group)
+		return "remove"
+	case 2:
+		gone := pick()
+		table.Rewrite(group, func(name string, old Setting) Setting {
+			if old.Queues.Read, model[name][group] = 1, (Setting{Queues: Queues{Read: 1}}); name == gone {
+				delete(model[name], group)
+				return Setting{}
+			}
+			return old
+		})
+		return "rewrite"
+	}
+	var topics []Topic
+	for range dice.IntN(12) { // some twice
+		name, queues := pick(), Queues{Read: 1 + dice.Int32N(2)}
+		if topics = append(topics, Topic{[]byte(name), queues}); model[name] == nil {
+			model[name] = map[string]Setting{}
+		}
+		model[name][group] = Setting{Queues: queues}
+	}
+	table.Put(group, topics, asReported)
+	return "put"
 }
 
 var _ = Describe("The table", func() {
@@ -72,5 +112,30 @@ var _ = Describe("The table", func() {
 			return asReported(old, queues)
 		})
 		Expect(<-seen).To(BeNumerically("<", total))
+	})
+
+	It("shares placements, and gives the routes that a plain map would, through any changes", func() {
+		reached := map[string]int{}
+		for seed := range uint64(50) {
+			table = New()
+			dice, model := rand.New(rand.NewPCG(seed, 0)), map[string]map[string]Setting{}
+			for range 60 {
+				reached[changeBoth(table, model, dice)]++
+				users, distinct := map[*placement]int{}, map[string]bool{}
+				for name, settings := range model {
+					Expect(table.SettingsOf(name)).To(Equal(settings), "seed %d", seed)
+					if len(settings) > 0 {
+						users[table.topics.byName[name].placement]++
+						distinct[fmt.Sprint(settings)] = true
+					}
+				}
+				Expect(table.placements).To(HaveLen(len(distinct)), "seed %d", seed)
+				for p, count := range users {
+					Expect(p.users).To(Equal(count), "seed %d", seed)
+					reached[fmt.Sprint("shared: ", count > 1)]++
+				}
+			}
+		}
+		Expect(reached).To(And(HaveLen(6), HaveEach(BeNumerically(">", 100))))
 	})
 })

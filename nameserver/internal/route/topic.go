@@ -1,90 +1,39 @@
 package route
 
-import (
-	"maps"
-	"slices"
-	"strings"
-	"unique"
-
-	"github.com/cespare/xxhash/v2"
-)
-
-// entry places a topic on a group, in two words.
-type entry struct {
-	group *group
-	shape unique.Handle[shape]
-}
+import "maps"
 
 type topic struct {
-	name    string
-	entries []entry // by broker name
-	hash    uint64
-	// listedBy is the last pass that listed this topic: a set that needs no memory of its own.
-	listedBy pass
-	use      use
+	name string
+	// placement is nil once the topic has gone.
+	placement *placement
+	hash      uint64
+	use       use
 	// next followed this topic when it was last named. Brokers keep their order, so it is a good guess.
 	next *topic
 }
 
-type pass uint32
-
-func (t *topic) find(g *group) (int, bool) {
-	if len(t.entries) <= 16 { // comparing pointers is faster, as long as they are few
-		if i := slices.IndexFunc(t.entries, func(e entry) bool { return e.group == g }); i >= 0 {
-			return i, true
-		}
-	}
-	return slices.BinarySearchFunc(t.entries, g.name, func(e entry, name string) int {
-		return strings.Compare(e.group.name, name)
-	})
-}
-
 // entryOn returns the topic's entry for a group that holds it.
-func (t *topic) entryOn(g *group) *entry {
-	i, _ := t.find(g)
-	return &t.entries[i]
-}
+func (t *topic) entryOn(g *group) entry { return entry{g, t.placement.shapeOn(g)} }
 
 // topicIndex holds each topic, and so each name, once.
 type topicIndex struct {
-	byName   map[string]*topic
-	deleted  int // from byName, since it was built
-	lastPass pass
+	byName  map[string]*topic
+	deleted int // from byName, since it was built
 }
 
-func (x *topicIndex) newPass() pass {
-	x.lastPass++
-	return x.lastPass
-}
-
-// ensure returns the topic of that name. If it is new, the caller must put an entry in it.
-func (x *topicIndex) ensure(name []byte) *topic {
-	t := x.byName[string(name)]
-	if t == nil {
-		t = &topic{name: string(name), hash: xxhash.Sum64(name)}
-		x.byName[t.name] = t
-	}
-	return t
-}
-
-// ensureAfter is ensure for the name that follows previous in a list. It mostly spares the map,
+// after returns the topic of a name that follows previous in a list, or nil. It mostly spares the map,
 // whose every read misses the processor's cache.
-func (x *topicIndex) ensureAfter(previous *topic, name []byte) *topic {
-	if guess := previous.next; guess == nil || len(guess.entries) == 0 || guess.name != string(name) {
-		previous.next = x.ensure(name)
+func (x *topicIndex) after(previous *topic, name []byte) *topic {
+	if guess := previous.next; guess != nil && guess.placement != nil && guess.name == string(name) {
+		return guess
 	}
-	return previous.next
+	return x.byName[string(name)]
 }
 
-// unlink takes g out of a topic, and forgets the topic if that leaves it empty. The caller sees to g.topics.
-func (x *topicIndex) unlink(t *topic, g *group) {
-	i, _ := t.find(g)
-	g.tally(t.hash, t.entries[i].shape.Value().hash, -1)
-	if t.entries = slices.Delete(t.entries, i, i+1); len(t.entries) == 0 {
-		delete(x.byName, t.name)
-		x.deleted++
-		t.next = nil // or one guess could keep a whole list alive
-	}
+func (x *topicIndex) forget(t *topic) {
+	delete(x.byName, t.name)
+	x.deleted++
+	t.next = nil // or one guess could keep a whole list alive
 }
 
 // Compact gives back the room of topics that have gone, which a Go map would keep.
@@ -93,8 +42,9 @@ func (t *Table) Compact() {
 	if t.topics.deleted <= len(t.topics.byName)/8 {
 		return
 	}
-	compact := maps.Collect(maps.All(t.topics.byName)) // while lookups go on: only the writer changes it
+	// While lookups go on: only the writer changes them.
+	byName, placed := maps.Collect(maps.All(t.topics.byName)), maps.Collect(maps.All(t.placements))
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.topics.byName, t.topics.deleted = compact, 0
+	t.topics.byName, t.topics.deleted, t.placements = byName, 0, placed
 }

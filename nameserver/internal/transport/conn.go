@@ -38,7 +38,7 @@ type Conn struct {
 
 	resting   stopwatch // waiting for a frame to begin
 	reading   stopwatch // waiting for more of one
-	receiving stopwatch // all the waiting for the large frame that is arriving
+	receiving stopwatch // all the waiting for the next stride of a large frame
 	writing   stopwatch
 
 	writeMu  sync.Mutex

@@ -3,8 +3,6 @@ package transport
 import (
 	"bufio"
 	"bytes"
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -92,20 +90,6 @@ func (c *Conn) isTrustedProxy() bool {
 	return err == nil && slices.ContainsFunc(c.server.options.TrustedProxies, func(network netip.Prefix) bool {
 		return network.Contains(from.Addr().Unmap())
 	})
-}
-
-func (c *Conn) startTLS() error {
-	if c.server.options.TLS == nil {
-		return refusal{errors.New("a TLS handshake, but TLS is disabled"), TLSRefused}
-	}
-	ctx, cancel := context.WithTimeout(c.ctx, greetingTimeout)
-	defer cancel()
-	secured := tls.Server(c.rewind(), c.server.options.TLS)
-	if err := secured.HandshakeContext(ctx); err != nil {
-		return refusal{err, TLSRefused}
-	}
-	c.stream = secured
-	return nil
 }
 
 // rewind takes back what the inbox has read, and returns the socket as if it had not.

@@ -101,31 +101,40 @@ func (c *Conn) handleLarge(batch *batch, size int) error {
 
 	frame := c.in.unread()
 	c.in.data, c.in.handled = c.in.data[:0], 0
-	var waited time.Duration
+	var progress stride
 	for len(frame) < size {
 		if frame = loan.grow(frame, c.closed.Load); frame == nil {
 			return net.ErrClosed
 		}
-		began := c.server.now()
-		c.receiving.start(began - waited)
-		err := c.readFull(frame[len(frame):cap(frame)])
-		c.receiving.stop()
-		if err != nil {
+		if err := c.readFull(frame[len(frame):cap(frame)], &progress); err != nil {
 			return err
 		}
-		frame, waited = frame[:cap(frame)], waited+c.server.now()-began
+		frame = frame[:cap(frame)]
 	}
 	batch.clock = c.server.now()
 	return c.handle(batch, frame)
 }
 
-func (c *Conn) readFull(into []byte) error {
+// stride is a sender's progress towards its next strideBytes. Waiting for the budget is not its fault, and does not count.
+type stride struct {
+	bytes  int
+	waited time.Duration
+}
+
+func (c *Conn) readFull(into []byte, progress *stride) error {
 	defer c.reading.stop()
-	for len(into) > 0 {
-		c.reading.start(c.server.now())
+	defer c.receiving.stop()
+	for now := c.server.now(); len(into) > 0; {
+		began := now
+		c.reading.start(began)
+		c.receiving.start(began - progress.waited)
 		n, err := c.stream.Read(into)
 		if into = into[n:]; err != nil && len(into) > 0 {
 			return err
+		}
+		now = c.server.now()
+		if progress.bytes, progress.waited = progress.bytes+n, progress.waited+now-began; progress.bytes >= strideBytes {
+			*progress = stride{}
 		}
 	}
 	return nil

@@ -16,7 +16,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -84,11 +83,12 @@ type Guest struct {
 
 // Server serves the connections of one listener.
 type Server struct {
-	options  Options
-	handler  Handler
-	started  time.Time
-	arriving *budget
-	refusals refusalLog
+	options    Options
+	handler    Handler
+	started    time.Time
+	arriving   *budget
+	handshakes *handshakes
+	refusals   refusalLog
 
 	unsent   atomic.Int64 // bytes of replies being written, and of requests waiting in Later
 	deferred atomic.Int32 // requests waiting in Later
@@ -102,20 +102,13 @@ type Server struct {
 func NewServer(handler Handler, options Options) *Server {
 	options.Limits.Connections = min(options.Limits.Connections, DescriptorsForConnections())
 	return &Server{
-		options:  options,
-		handler:  handler,
-		started:  time.Now(),
-		arriving: newBudget(options.Limits.BytesInFlight),
-		conns:    map[ConnID]*Conn{},
+		options:    options,
+		handler:    handler,
+		started:    time.Now(),
+		arriving:   newBudget(options.Limits.BytesInFlight),
+		handshakes: newHandshakes(),
+		conns:      map[ConnID]*Conn{},
 	}
-}
-
-// DescriptorsForConnections keeps some back, so that probes, peers and files still work in a flood.
-func DescriptorsForConnections() int {
-	var limit syscall.Rlimit
-	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // fails only for a bad argument
-	allowed := int(min(limit.Cur, 1<<30))
-	return allowed - min(allowed/4, 128)
 }
 
 // Serve runs until ctx ends. It then closes the listener, answers the requests in flight,

@@ -9,8 +9,9 @@ import (
 
 const (
 	sweepInterval = 250 * time.Millisecond
-	// stallLimit is how long a peer may sit on memory that others are waiting for.
-	stallLimit = 1500 * time.Millisecond
+	// stallLimit is how long a peer may sit on memory that others are waiting for. A sender earns as long again with each strideBytes.
+	stallLimit  = 1500 * time.Millisecond
+	strideBytes = 256 << 10
 
 	// A draining server hangs up on a connection in a lull, when a request is least likely
 	// to be on its way. After lullPatience any pause will do; after drainLimit it stops waiting.

@@ -21,6 +21,7 @@ type bulletin struct {
 	Waited       time.Duration `json:"waited"`
 	KVDigest     uint64        `json:"kvDigest,omitempty"`
 	DrainsDigest uint64        `json:"drainsDigest,omitempty"`
+	GroupsDigest uint64        `json:"groupsDigest,omitempty"`
 	Partial      bool          `json:"partial,omitempty"`
 	Claims       []claim       `json:"claims,omitempty"`
 	Topics       []summary     `json:"topics"`
@@ -66,7 +67,7 @@ type summary struct {
 func toBulletin(b *Bulletin) *bulletin {
 	sent := &bulletin{
 		Format: Latest, header: header{b.Boot, b.State, b.HadBrokers, b.Revision}, Introduction: b.Introduction,
-		Whole: b.Whole, Stamp: b.Stamp, Waited: b.Waited, KVDigest: b.KVDigest, DrainsDigest: b.DrainsDigest, Partial: b.Partial,
+		Whole: b.Whole, Stamp: b.Stamp, Waited: b.Waited, KVDigest: b.KVDigest, DrainsDigest: b.DrainsDigest, GroupsDigest: b.GroupsDigest, Partial: b.Partial,
 		Claims: make([]claim, 0, len(b.Statements)), Topics: make([]summary, 0, len(b.Groups)),
 	}
 	for _, s := range b.Statements {
@@ -107,7 +108,7 @@ func (b bulletin) read(poll Poll) (*Bulletin, error) {
 	}
 	// The earliest that it can have been made. If times could only grow, passing them round would keep a dead broker alive.
 	made := poll.Asked.Add(min(b.Waited, poll.Received.Sub(poll.Asked)))
-	read := &Bulletin{Introduction: b.Introduction, KVDigest: b.KVDigest, DrainsDigest: b.DrainsDigest, Waited: b.Waited, Bulletin: membership.Bulletin{
+	read := &Bulletin{Introduction: b.Introduction, KVDigest: b.KVDigest, DrainsDigest: b.DrainsDigest, GroupsDigest: b.GroupsDigest, Waited: b.Waited, Bulletin: membership.Bulletin{
 		Boot: b.Boot, Revision: b.Revision, State: b.State, Whole: b.Whole, HadBrokers: b.HadBrokers, Stamp: b.Stamp, Time: made,
 		Partial: b.Partial, Statements: make([]membership.Statement, 0, len(b.Claims)), Groups: make([]membership.Group, 0, len(b.Topics)),
 	}}

@@ -34,6 +34,8 @@ type Bulletin struct {
 	KVDigest uint64
 	// DrainsDigest sums up the drains that were commanded, if there are any.
 	DrainsDigest uint64
+	// GroupsDigest sums up Groups, which are left out for a poll that names it. Earlier releases give none.
+	GroupsDigest uint64
 	// Waited is how long the poll waited for news.
 	Waited time.Duration
 }
