@@ -12,7 +12,11 @@ import (
 )
 
 // shape describes a fleet: its clusters, and the masters and topics of each. Every master has a slave.
-type shape struct{ clusters, brokers, topics int }
+type shape struct {
+	clusters, brokers, topics int
+	// first is the number of its first cluster.
+	first int
+}
 
 var (
 	standardFleet = shape{clusters: 4, brokers: 8, topics: 10_000}
@@ -32,12 +36,12 @@ type fleet struct {
 
 func newFleet(s shape) *fleet {
 	f := &fleet{shape: s}
-	for c := range s.clusters {
+	for c := s.first; c < s.first+s.clusters; c++ {
 		f.all = append(f.all, clusterOf(c, s.topics))
 		for n := range s.brokers {
 			for id := range int64(2) {
 				f.members = append(f.members, &broker{
-					cluster: f.all[c], name: fmt.Sprintf("broker-%d-%d", c, n), number: n, id: id,
+					cluster: f.all[c-s.first], name: fmt.Sprintf("broker-%d-%d", c, n), number: n, id: id,
 					address: fmt.Sprintf("127.%d.%d.%d:10911", c+1, 2*(n/250)+int(id), n%250+1),
 				})
 			}
@@ -59,14 +63,22 @@ func connect(s *server, shape shape) (f *fleet, err error) {
 	return f, nil
 }
 
-// launch returns a registered fleet for each server. As real ones do, a broker registers with all before the next has its turn.
-func launch(shape shape, servers ...*server) (fleets []*fleet, err error) {
+func connectAll(shape shape, servers []*server) (fleets []*fleet, err error) {
 	for _, s := range servers {
 		f, err := connect(s, shape)
 		if err != nil {
 			return nil, err
 		}
 		fleets = append(fleets, f)
+	}
+	return fleets, nil
+}
+
+// launch returns a registered fleet for each server. As real ones do, a broker registers with all before the next has its turn.
+func launch(shape shape, servers ...*server) ([]*fleet, error) {
+	fleets, err := connectAll(shape, servers)
+	if err != nil {
+		return nil, err
 	}
 	return fleets, registerInTurn(fleets...)
 }

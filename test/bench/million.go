@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"namesrv.dev/operator/internal/testbed/harness"
 )
 
@@ -25,8 +27,11 @@ func (b *bench) million() error {
 	}
 	defer harness.KillAll(replicas)
 	servers := asServers(replicas)
-	fleets, err := launch(shape{clusters: 125, brokers: 8, topics: 8000}, servers...)
+	fleets, err := connectAll(shape{clusters: 125, brokers: 8, topics: 8000}, servers)
 	if err != nil {
+		return err
+	}
+	if err := registerByCluster(fleets); err != nil {
 		return err
 	}
 	const name = "1,000 masters, 1,000,000 topics, three replicas: "
@@ -48,6 +53,25 @@ func (b *bench) million() error {
 		awaitAgreement(servers, fleets[1:]), readPeaks())
 	b.report.add(row{name: name + "highest peak memory, in agreement", unit: mebibytes, targets: targets{mebibytes.atMost(podLimit)}, figures: figures{ours: slices.Max(peaks)}})
 	return err
+}
+
+// registerByCluster has a cluster's brokers register with every server at once.
+func registerByCluster(fleets []*fleet) error {
+	for c := range fleets[0].all {
+		var sending errgroup.Group
+		size := 2 * fleets[0].brokers
+		for i := c * size; i < (c+1)*size; i++ {
+			request := fleets[0].members[i].registration()
+			for _, f := range fleets {
+				own := *request
+				sending.Go(func() error { return f.members[i].send(&own) })
+			}
+		}
+		if err := errors.Join(sending.Wait(), keepAllAlive(fleets)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func awaitAgreement(servers []*server, fleets []*fleet) error {

@@ -21,16 +21,16 @@ import (
 // probe times lookups from a process of its own. In this one, they would wait behind the
 // sending of registrations, and that would show as the server's latency.
 type probe struct {
-	Addr                      string
-	Contender                 contender
-	Clusters, Brokers, Topics int
-	PerSecond                 int
-	Quantile                  float64
+	Addr                             string
+	Contender                        contender
+	Clusters, Brokers, Topics, First int
+	PerSecond                        int
+	Quantile                         float64
 }
 
 // latencyDuring returns a quantile of the waits of paced lookups.
 func (f *fleet) latencyDuring(quantile float64, perSecond int, work func() error) (seconds float64, err error) {
-	orders, err := json.Marshal(probe{f.server.Addr, f.server.contender, len(f.all), f.shape.brokers, f.topics, perSecond, quantile})
+	orders, err := json.Marshal(probe{f.server.Addr, f.server.contender, len(f.all), f.shape.brokers, f.topics, f.first, perSecond, quantile})
 	if err != nil {
 		return 0, err
 	}
@@ -56,7 +56,7 @@ func runProbe(orders string) error {
 	if err := json.Unmarshal([]byte(orders), &p); err != nil {
 		return err
 	}
-	f := newFleet(shape{p.Clusters, p.Brokers, p.Topics})
+	f := newFleet(shape{p.Clusters, p.Brokers, p.Topics, p.First})
 	f.server = &server{NameServer: &harness.NameServer{Addr: p.Addr}, contender: p.Contender}
 	clients, err := f.clients(clientCount)
 	if err != nil {

@@ -21,6 +21,11 @@ func (b *bench) largeFleet() error {
 	if err := b.read(r, servers, profiledStampede); err != nil {
 		return err
 	}
+	if b.profiles != "" {
+		if err := servers[0].saveProfile(b.profiles, "heap of 304 masters", "heap"); err != nil {
+			return err
+		}
+	}
 	r = row{name: "304 masters: peak memory", unit: mebibytes, targets: targets{mebibytes.atMost(150)}}
 	return b.read(r, servers[:len(servers)-1], (*server).peakBytes)
 }
@@ -93,7 +98,12 @@ func deletion(f *fleet) *protocol.Command {
 // waitBehind returns the longest lookup while a request is sent ten times a second.
 func (b *bench) waitBehind(request func(*fleet) *protocol.Command) measure {
 	return func(f *fleet) (float64, error) {
-		return f.latencyDuring(1, 1000, func() (err error) {
+		// Lookups of a small cluster: with routes of 300 masters, the probe would mostly time itself.
+		bystanders, err := launch(shape{clusters: 1, brokers: 2, topics: 100, first: f.clusters}, f.server)
+		if err != nil {
+			return 0, err
+		}
+		return bystanders[0].latencyDuring(1, 1000, func() (err error) {
 			for end := time.Now().Add(b.window); err == nil && time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
 				err = f.masters[0].send(request(f))
 			}

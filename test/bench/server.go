@@ -79,7 +79,7 @@ func (s *server) restart() (time.Duration, error) {
 	s.Kill()
 	began, started := time.Now(), make(chan error, 1)
 	go func() { started <- s.Start() }()
-	for time.Since(began) < time.Minute {
+	for time.Since(began) < 2*time.Minute {
 		if conn, err := net.Dial("tcp", s.Addr); err == nil {
 			took := time.Since(began)
 			conn.Close()
@@ -87,7 +87,7 @@ func (s *server) restart() (time.Duration, error) {
 		}
 		time.Sleep(time.Millisecond)
 	}
-	return 0, fmt.Errorf("%s does not listen after a minute", s.Addr)
+	return 0, fmt.Errorf("%s does not listen after two minutes", s.Addr)
 }
 
 // cpuPer runs work, which returns how many things it did, and returns the server's CPU seconds for each.

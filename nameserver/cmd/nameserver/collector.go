@@ -2,22 +2,33 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"namesrv.dev/operator/nameserver/internal/memory"
 )
 
+// goMemoryShare leaves the rest of a container's limit to socket buffers and the binary, as the operator does.
+const goMemoryShare = 0.85
+
+// Go lets a heap double between collections. A large one here is mostly routes, and serving those makes little garbage.
 const (
-	// goMemoryShare leaves the rest of a container's limit to socket buffers and the binary, as the operator does.
-	goMemoryShare = 0.85
-	// garbagePercent is far below Go's 100. The heap is mostly routes, and serving them makes little garbage.
-	garbagePercent = 25
+	garbageBytes        = 16 << 20
+	leastGarbagePercent = 15
 )
 
 // tuneCollector gives way to GOMEMLIMIT and GOGC.
 func tuneCollector() {
 	_, _ = memlimit.Set(memlimit.WithRatio(goMemoryShare)) // outside a cgroup there is no limit to know
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(garbagePercent)
+		limitGarbage(struct{}{})
 	}
+}
+
+// limitGarbage runs again after each collection, which is when the pointer that nobody keeps is cleaned up.
+func limitGarbage(struct{}) {
+	debug.SetGCPercent(max(leastGarbagePercent, 100*garbageBytes/max(memory.InUse(), garbageBytes)))
+	runtime.AddCleanup(new(*byte), limitGarbage, struct{}{})
 }

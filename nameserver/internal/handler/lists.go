@@ -3,8 +3,10 @@ package handler
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"namesrv.dev/operator/nameserver/internal/laxjson"
+	"namesrv.dev/operator/nameserver/internal/route"
 )
 
 // The bits of a topic's system flag.
@@ -30,7 +32,7 @@ func (h *Handler) listTopics(c call) error {
 	if !h.Config.Get().EnableAllTopicList {
 		return errDisabled
 	}
-	c.reply.Body = h.encodeTopicList(h.Routes.Topics(), "")
+	h.list(c, route.EveryTopic)
 	return nil
 }
 
@@ -39,12 +41,13 @@ func (h *Handler) listClusterTopics(c call) error {
 		return errDisabled
 	}
 	f := h.fields(c)
-	c.reply.Body = h.encodeTopicList(h.Routes.TopicsOfCluster(f.text("cluster")), "")
+	h.list(c, route.OfCluster(f.text("cluster")))
 	return f.err
 }
 
 func (h *Handler) listSystemTopics(c call) error {
-	c.reply.Body = h.encodeTopicList(h.Routes.SystemTopics())
+	topics, brokerAddr := h.Routes.SystemTopics()
+	h.encodeTopicList(c, topics, brokerAddr)
 	return nil
 }
 
@@ -53,17 +56,26 @@ func listFlagged(mask, want int32) func(*Handler, call) error {
 		if !h.Config.Get().EnableTopicList {
 			return errDisabled
 		}
-		c.reply.Body = h.encodeTopicList(h.Routes.TopicsFlagged(mask, want), "")
+		h.list(c, route.Flagged(mask, want))
 		return nil
 	}
 }
 
-func (h *Handler) encodeTopicList(topics []string, brokerAddr string) []byte {
+var spareNames = sync.Pool{New: func() any { return new([]string) }}
+
+func (h *Handler) list(c call, selection route.Selection) {
+	names := spareNames.Get().(*[]string)
+	defer spareNames.Put(names)
+	*names = h.Routes.AppendTopics((*names)[:0], selection)
+	h.encodeTopicList(c, *names, "")
+}
+
+func (h *Handler) encodeTopicList(c call, topics []string, brokerAddr string) {
 	size := len(brokerAddr) + len(`{"brokerAddr":"","topicList":[]}`)
 	for _, topic := range topics {
 		size += len(topic) + len(`"",`)
 	}
-	body := append(make([]byte, 0, size), '{')
+	body := append(c.conn.LargeBody(size), '{')
 	if brokerAddr != "" {
 		body = append(laxjson.AppendString(append(body, `"brokerAddr":`...), brokerAddr), ',')
 	}
@@ -74,5 +86,5 @@ func (h *Handler) encodeTopicList(topics []string, brokerAddr string) []byte {
 			body = append(laxjson.AppendString(body, topic), ',')
 		}
 	}
-	return append(laxjson.Close(body, ']'), '}')
+	c.reply.Body = append(laxjson.Close(body, ']'), '}')
 }

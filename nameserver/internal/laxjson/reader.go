@@ -227,8 +227,8 @@ func (r *Reader) Int64() int64 { return r.ParseInt(r.Bytes(), 64) }
 
 // ParseInt converts text, such as a key, and fails the reader if it is no number of that size.
 func (r *Reader) ParseInt(text []byte, bits int) int64 {
-	if len(text) == 1 && text[0]-'0' <= 9 {
-		return int64(text[0] - '0')
+	if n, isSmall := smallNumber(text); isSmall {
+		return n
 	}
 	n, err := strconv.ParseInt(string(text), 10, bits)
 	if err != nil {
@@ -236,4 +236,15 @@ func (r *Reader) ParseInt(text []byte, bits int) int64 {
 		return 0
 	}
 	return n
+}
+
+// smallNumber reads up to nine digits, which fit any size. Every header has four numbers, and strconv takes thrice as long.
+func smallNumber(text []byte) (n int64, isSmall bool) {
+	for _, c := range text {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(c-'0')
+	}
+	return n, 0 < len(text) && len(text) <= 9
 }

@@ -9,7 +9,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"hash/maphash"
+	"math/rand/v2"
+
+	"github.com/zeebo/xxh3"
 
 	"namesrv.dev/operator/nameserver/internal/laxjson"
 	"namesrv.dev/operator/nameserver/internal/route"
@@ -106,13 +108,13 @@ func (d *decoder) decode() error {
 	return r.End()
 }
 
-// seed is secret and new at every start, so that no one can craft two tables with one hash.
-var seed = maphash.MakeSeed()
+// seed is new at every start, so that no two tables collide for good. A table is compared only with its own broker's last.
+var seed = rand.Uint64()
 
 // recognise reports whether the known table is at the start of rest. A table marks its own
 // end, so bytes that match are the whole of it.
 func (d *decoder) recognise(rest []byte) bool {
-	if len(rest) < d.known.Size || maphash.Bytes(seed, rest[:d.known.Size]) != d.known.Hash {
+	if len(rest) < d.known.Size || xxh3.HashSeed(rest[:d.known.Size], seed) != d.known.Hash {
 		return false
 	}
 	d.body.Fingerprint, d.body.Undecoded = d.known, true
@@ -120,7 +122,7 @@ func (d *decoder) recognise(rest []byte) bool {
 }
 
 func (d *decoder) fingerprint(table []byte) {
-	d.body.Fingerprint = route.Fingerprint{Size: len(table), Hash: maphash.Bytes(seed, table), Count: len(d.body.Topics)}
+	d.body.Fingerprint = route.Fingerprint{Size: len(table), Hash: xxh3.HashSeed(table, seed), Count: len(d.body.Topics)}
 }
 
 const topicsBetweenPauses = 512

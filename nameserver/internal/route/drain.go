@@ -52,7 +52,7 @@ func (t *Table) SetDrains(drains map[string]Drain) {
 
 func (t *Table) keepAbsent(g *group) {
 	a, closed := absentee{g, map[string]unique.Handle[shape]{}}, shapes{}
-	for _, topic := range g.topics {
+	for topic := range t.topics.of(g) {
 		if g.mappings[topic.name] == nil {
 			a.shapes[topic.name] = closed.of(Setting{Queues: topic.entryOn(g).shape.Value().Queues.closed()})
 		}
@@ -121,7 +121,7 @@ func (t *Table) Fates(name string, isOrdered func(topic string) bool) map[string
 		return nil
 	}
 	fates := make(map[string]Fate, len(g.topics))
-	for _, topic := range g.topics {
+	for topic := range t.topics.of(g) {
 		fates[topic.name] = topic.entryOn(g).fate(topic.name, topic.placement.entries, isOrdered(topic.name))
 	}
 	return fates

@@ -32,7 +32,7 @@ type group struct {
 	encoded      encodedGroup
 	drain        Drain
 
-	topics   []*topic
+	topics   []topicID
 	mappings map[string]*mapping
 	digest   uint64 // of topics and mappings, whatever order they came in
 }

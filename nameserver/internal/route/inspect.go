@@ -38,8 +38,8 @@ func ofEachTopic[Part string | uint64](t *Table, group string, part func(*topic)
 		return nil
 	}
 	parts := make([]Part, len(g.topics))
-	for i, topic := range g.topics {
-		parts[i] = part(topic)
+	for i, id := range g.topics {
+		parts[i] = part(t.topics.byID[id])
 	}
 	return parts
 }

@@ -74,20 +74,37 @@ func (g *group) isIn(cluster string) bool {
 }
 
 // Topics returns the name of every topic, in no order.
-func (t *Table) Topics() []string { return t.topicsPlaced(func([]entry) bool { return true }) }
+func (t *Table) Topics() []string { return t.AppendTopics(nil, EveryTopic) }
 
-// topicsPlaced lets lookups and the writer in as it goes. So a topic that comes or goes meanwhile may be listed, or not.
-func (t *Table) topicsPlaced(matches func([]entry) bool) []string {
-	names := make([]string, 0, t.TopicCount()) // made without the lock: it can be megabytes
+// Selection picks topics by where they are.
+type Selection func([]entry) bool
+
+// EveryTopic is a Selection.
+func EveryTopic([]entry) bool { return true }
+
+// Flagged selects the topics whose system flag, under mask, is want.
+func Flagged(mask, want int32) Selection {
+	return func(entries []entry) bool { return entries[0].shape.Value().Queues.SysFlag&mask == want }
+}
+
+// OfCluster selects the topics that any of a cluster's brokers holds.
+func OfCluster(cluster string) Selection {
+	return func(entries []entry) bool {
+		return slices.ContainsFunc(entries, func(e entry) bool { return e.group.isIn(cluster) })
+	}
+}
+
+// AppendTopics lets lookups and the writer in as it goes. So a topic that comes or goes meanwhile may be missing, or listed twice.
+func (t *Table) AppendTopics(names []string, matches Selection) []string {
+	names = slices.Grow(names, t.TopicCount()) // made without the lock: it can be megabytes
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	var pacer yield.Pacer
-	seen := 0
-	for name, topic := range t.topics.byName {
-		if topic.placement != nil && matches(topic.placement.entries) {
-			names = append(names, name)
+	for id := 0; id < len(t.topics.byID); id++ {
+		if topic := t.topics.byID[id]; topic != nil && matches(topic.placement.entries) {
+			names = append(names, topic.name)
 		}
-		if seen++; seen%topicsBetweenLookups == 0 {
+		if (id+1)%topicsBetweenLookups == 0 {
 			pacer.YieldWith(t.mu.RLocker())
 		}
 	}
@@ -99,18 +116,6 @@ func (t *Table) TopicCount() int {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	return len(t.topics.byName)
-}
-
-// TopicsFlagged returns the topics whose system flag, under mask, is want.
-func (t *Table) TopicsFlagged(mask, want int32) []string {
-	return t.topicsPlaced(func(entries []entry) bool { return entries[0].shape.Value().Queues.SysFlag&mask == want })
-}
-
-// TopicsOfCluster returns the topics that any of a cluster's brokers holds.
-func (t *Table) TopicsOfCluster(cluster string) []string {
-	return t.topicsPlaced(func(entries []entry) bool {
-		return slices.ContainsFunc(entries, func(e entry) bool { return e.group.isIn(cluster) })
-	})
 }
 
 // SystemTopics returns the topics named after clusters and brokers, and a broker to ask for the rest.

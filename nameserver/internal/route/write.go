@@ -4,8 +4,6 @@ import (
 	"iter"
 	"slices"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // Put adds topics to a group or changes them, and returns how many settings changed.
@@ -17,7 +15,7 @@ func (t *Table) Put(name string, topics []Topic, settle func(old Setting, queues
 	mover := newMover(t, g, settle)
 	defer mover.finish()
 	if len(g.topics) == 0 {
-		g.topics = make([]*topic, 0, len(topics))
+		g.topics = make([]topicID, 0, len(topics))
 	}
 	for n, named := range topics {
 		if (n+1)%topicsBetweenLookups == 0 {
@@ -25,14 +23,13 @@ func (t *Table) Put(name string, topics []Topic, settle func(old Setting, queues
 		}
 		current := t.topics.after(previous, named.Name)
 		if current == nil {
-			current = &topic{name: string(named.Name), hash: xxhash.Sum64(named.Name)}
+			current = t.topics.add(named.Name)
 			current.use.note(added)
-			t.topics.byName[current.name] = current
 		}
 		previous.next, previous = current, current
 		before, after := mover.apply(current, named.Queues)
 		if before == noShape {
-			g.topics = append(g.topics, current)
+			g.topics = append(g.topics, current.id)
 		}
 		if before != after {
 			changed++
@@ -55,7 +52,8 @@ func (t *Table) Rewrite(name string, rewrite func(topic string, old Setting) Set
 func (t *Table) rewrite(g *group, settingOf func(*topic, *group) Setting) {
 	mover := newMover(t, g, asAsked)
 	defer mover.finish()
-	g.topics = slices.DeleteFunc(g.topics, func(topic *topic) bool {
+	g.topics = slices.DeleteFunc(g.topics, func(id topicID) bool {
+		topic := t.topics.byID[id]
 		_, after := mover.apply(topic, settingOf(topic, g))
 		return after == noShape
 	})
@@ -71,14 +69,14 @@ func (t *Table) Remove(name, cluster string) (groups []string) {
 	places := make([]int, len(leaving))
 	for i, e := range leaving {
 		t.writing.Yield()
-		places[i], groups = slices.Index(e.group.topics, removed), append(groups, e.group.name)
+		places[i], groups = slices.Index(e.group.topics, removed.id), append(groups, e.group.name)
 	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, e := range leaving {
 		g, last := e.group, len(e.group.topics)-1
-		g.topics[places[i]], g.topics[last] = g.topics[last], nil
+		g.topics[places[i]] = g.topics[last]
 		g.topics = g.topics[:last]
 		g.retally(removed, e.shape, noShape)
 		removed.placement = t.placements.with(removed.placement, g, noShape)
@@ -93,7 +91,7 @@ func (t *Table) Remove(name, cluster string) (groups []string) {
 func (t *Table) Settings(name string) iter.Seq2[string, Setting] {
 	return func(yield func(string, Setting) bool) {
 		g := t.groups[name]
-		for _, topic := range g.topics {
+		for topic := range t.topics.of(g) {
 			if !yield(topic.name, topic.entryOn(g).shape.Value().Setting) {
 				return
 			}

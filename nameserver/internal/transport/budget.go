@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// budget lends the buffers of large frames, and makes readers wait when too much is out.
+// budget lends the buffers of large frames, and makes readers wait when too much is out. Large replies share its pools.
 //
 // If it only made them wait, half-read frames could use it all and none would finish. So
 // one frame in each lane may overdraw. Lanes go by size, so that huge frames hold up no
@@ -122,10 +122,10 @@ func (b *budget) buffer(size int) *[]byte {
 	if class > largestPooled {
 		return new(make([]byte, size))
 	}
-	if buffer, ok := b.pools[class].Get().(*[]byte); ok {
+	if buffer, ok := b.pools[class].Get().(*[]byte); ok && len(*buffer) >= size {
 		return buffer
 	}
-	return new(make([]byte, 1<<class))
+	return new(make([]byte, min(size+size/8, 1<<class))) // a fleet's frames are of about one size
 }
 
 func (b *budget) recycle(buffer *[]byte) {

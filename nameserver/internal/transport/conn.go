@@ -15,7 +15,7 @@ import (
 // ConnID names a connection for the life of the server. It is never zero.
 type ConnID uint64
 
-// Conn is one peer's connection. Its methods may be called from any goroutine, but for Later and Arrived.
+// Conn is one peer's connection. Its methods may be called from any goroutine, but for Later, Arrived and LargeBody.
 type Conn struct {
 	// Line is for Handle to keep.
 	Line *callers.Line
@@ -29,6 +29,7 @@ type Conn struct {
 	// Only the connection's own goroutine changes these.
 	stream    net.Conn // socket, or TLS over it; fixed before the first request
 	in        inbox
+	batch     *batch        // of the request being handled
 	postponed bool          // the request being handled went to Later
 	began     time.Duration // of the request being handled
 	proven    bool          // a whole frame has arrived before

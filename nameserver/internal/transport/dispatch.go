@@ -27,9 +27,9 @@ func (c *Conn) handle(batch *batch, frame []byte) error {
 	}
 
 	startReply(reply, request, batch.body)
-	c.postponed, c.began = false, batch.clock
+	c.batch, c.postponed, c.began = batch, false, batch.clock
 	c.callHandler(request, reply)
-	batch.clock = c.server.now()
+	c.batch, batch.clock = nil, c.server.now()
 	if !c.postponed {
 		c.answer(batch, request, reply, batch.clock-c.began)
 	}
