@@ -3,7 +3,7 @@ name: rocketmq
 
 services:
   namesrv:
-    image: ${NAMESERVER_IMAGE:-localhost/namesrv-operator/nameserver:0.1.0}
+    image: ${NAMESERVER_IMAGE:-localhost/namesrv-operator/nameserver:0.2.0}
     command: sh mqnamesrv
     restart: unless-stopped
     ports:
@@ -13,7 +13,7 @@ services:
 
   # Clients on this host use 127.0.0.1:9876, and those in containers namesrv:9876.
   gateway:
-    image: ${NAMESERVER_IMAGE:-localhost/namesrv-operator/nameserver:0.1.0}
+    image: ${NAMESERVER_IMAGE:-localhost/namesrv-operator/nameserver:0.2.0}
     command: nameserver gateway -n namesrv:9876 --listen :9876 --advertise 127.0.0.1 --ports 19800-19815
     restart: unless-stopped
     ports:

@@ -11,4 +11,4 @@ labels:
       app.kubernetes.io/name: namesrv-operator
 images:
   - name: localhost/namesrv-operator
-    newTag: 0.1.0
+    newTag: 0.2.0

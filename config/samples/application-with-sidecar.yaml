@@ -18,7 +18,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: namesrv-sidecar
-          image: localhost/namesrv-operator:0.1.0 # the operator's image
+          image: localhost/namesrv-operator:0.2.0 # the operator's image
           restartPolicy: Always # starts before the container below, and stops after it
           command: [/nameserver, sidecar, --addressFile=/etc/namesrv/NAMESRV_ADDR]
           startupProbe:

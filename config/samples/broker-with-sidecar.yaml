@@ -33,7 +33,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: copy-nameserver # for the hook below
-          image: localhost/namesrv-operator:0.1.0 # the operator's image
+          image: localhost/namesrv-operator:0.2.0 # the operator's image
           command: [/nameserver, copy, /tools/nameserver]
           volumeMounts:
             - {name: tools, mountPath: /tools}
@@ -41,7 +41,7 @@ spec:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
         - name: namesrv-sidecar
-          image: localhost/namesrv-operator:0.1.0 # the operator's image
+          image: localhost/namesrv-operator:0.2.0 # the operator's image
           restartPolicy: Always # starts before the container below, and stops after it
           command: [/nameserver, sidecar, --addressFile=/etc/namesrv/NAMESRV_ADDR]
           startupProbe:

@@ -64,7 +64,7 @@ spec:
                   matchLabels: {app: broker-a}
       initContainers:
         - name: copy-nameserver # for the hook below
-          image: localhost/namesrv-operator:0.1.0 # the operator's image
+          image: localhost/namesrv-operator:0.2.0 # the operator's image
           command: [/nameserver, copy, /tools/nameserver]
           volumeMounts:
             - {name: tools, mountPath: /tools}

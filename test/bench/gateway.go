@@ -48,7 +48,7 @@ func (b *bench) gateway() error {
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
 		return err
 	}
-	count := int(min(idleRelays, (files.Cur-500)/3)) // the gateway's own limit
+	count := int(min(idleRelays, (files.Cur-600)/3)) // just under the gateway's own limit
 	r := row{name: fmt.Sprintf("Gateway: memory with %d idle connections, from %d", idleRelays, count), unit: mebibytes, targets: targets{mebibytes.atMost(150)}}
 	return b.read(r, relays[:1], func(s *server) (float64, error) { return b.idleRelayMemory(s, count) })
 }

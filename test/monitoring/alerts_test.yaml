@@ -147,6 +147,26 @@ tests:
         exp_samples:
           - {labels: '{alertname="NameServerRefusing"}', value: 1}
 
+  - name: memory is warned of before anything is refused
+    interval: 1m
+    input_series:
+      - {series: 'namesrv_memory_allowed_bytes{job="nameserver", namespace="mq", nameserver="x", pod="x-0"}', values: 300x60}
+      - {series: 'namesrv_memory_used_bytes{job="nameserver", namespace="mq", nameserver="x", pod="x-0"}', values: 230x15 250x25 300x20}
+      - {series: 'namesrv_refusals_total{job="nameserver", namespace="mq", nameserver="x", pod="x-0", reason="out_of_memory"}', values: 0x45 1x15}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 15m
+        exp_samples: []
+      - expr: *firing
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="NameServerMemoryRunningOut", pod="x-0"}', value: 1}
+      - expr: *firing
+        eval_time: 47m
+        exp_samples:
+          - {labels: '{alertname="NameServerMemoryRunningOut", pod="x-0"}', value: 1}
+          - {labels: '{alertname="NameServerOutOfMemory"}', value: 1}
+
   - name: a renewed certificate cannot be loaded
     interval: 1m
     input_series:

@@ -66,6 +66,7 @@ var _ = Describe("A Prometheus that scrapes three replicas", Ordered, func() {
 		DeferCleanup(lab.Close)
 		objects = render()
 		board = dashboardOf(objects)
+		lab.Launcher = []string{"env", "GOMEMLIMIT=435MiB"} // as in a pod
 		replicas = must(lab.Replicas(3, certificateFlags()...))
 		keepBusy(replicas)
 		must(must(lab.Command("drain", "b", "--hold", "-n", replicas[0].Addr)).Wait())

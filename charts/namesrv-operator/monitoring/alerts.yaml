@@ -90,6 +90,21 @@ groups:
           summary: "{{ $labels.namespace }}/{{ $labels.pod }} takes over 100 ms for 1% of lookups."
           description: Check the pod for CPU throttling, and its memory against its limit.
 
+      - alert: NameServerMemoryRunningOut
+        expr: namesrv_memory_used_bytes / namesrv_memory_allowed_bytes > 0.8
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.pod }} uses {{ $value | humanizePercentage }} of the memory that its routes may have."
+          description: At 100% it refuses new brokers and topics. Raise the memory limit, or delete unused topics.
+
+      - alert: NameServerOutOfMemory
+        expr: sum by (namespace, nameserver) (increase(namesrv_refusals_total{reason="out_of_memory"}[5m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.namespace }}/{{ $labels.nameserver }} has no memory for new brokers and topics."
+          description: They get no route, while those that have one keep it. Raise the memory limit.
+
       - alert: NameServerRefusing
         expr: sum by (namespace, nameserver, reason) (rate(namesrv_refusals_total{reason!="unauthorized_audit_only"}[5m])) > 0
         for: 15m
