@@ -10,6 +10,7 @@ import (
 	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/internal/insight"
 	"namesrv.dev/operator/nameserver/internal/request"
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -53,7 +54,7 @@ func (s *session) insist(ctx context.Context, command *protocol.Command, patienc
 	defer cancel()
 	reply, err := s.firstToAnswer(ctx, command)
 	for err != nil && !isFinal(err) {
-		pause(ctx, lookInterval)
+		times.Sleep(ctx, lookInterval)
 		again, againErr := s.firstToAnswer(ctx, command)
 		if againErr != nil && ctx.Err() != nil {
 			break // with the cause, which the deadline would hide
@@ -95,7 +96,7 @@ func (w *drainWatch) handOver(ctx context.Context, handOver, watch *protocol.Com
 	if heir == "" {
 		return
 	}
-	for ; ctx.Err() == nil && (err != nil || isMaster(reply)); pause(ctx, lookInterval) {
+	for ; ctx.Err() == nil && (err != nil || isMaster(reply)); times.Sleep(ctx, lookInterval) {
 		reply, err = w.firstToAnswer(ctx, watch)
 	}
 	w.say("role", "The master of "+w.broker+" is now "+heir+".")

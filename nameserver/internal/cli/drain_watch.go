@@ -10,6 +10,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/callers"
 	"namesrv.dev/operator/nameserver/internal/drain"
 	"namesrv.dev/operator/nameserver/internal/insight"
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/internal/words"
 	"namesrv.dev/operator/nameserver/protocol"
 )
@@ -60,7 +61,7 @@ func (w *drainWatch) preview(ctx context.Context) error {
 // await returns once no producer can hold a writable route: because every replica says so, or because all such routes have expired.
 func (w *drainWatch) await(ctx context.Context) error {
 	began := time.Now()
-	for expiry := began.Add(w.wait); time.Now().Before(expiry); pause(ctx, min(lookInterval, time.Until(expiry))) {
+	for expiry := began.Add(w.wait); time.Now().Before(expiry); times.Sleep(ctx, min(lookInterval, time.Until(expiry))) {
 		if ctx.Err() != nil {
 			return fmt.Errorf("%s stays drained, but may not be safe to stop yet: %w", w.broker, context.Cause(ctx))
 		}
@@ -70,7 +71,7 @@ func (w *drainWatch) await(ctx context.Context) error {
 			expiry = time.Now().Add(w.wait)
 		} else if isSafe {
 			if w.progress.WasUsed {
-				pause(ctx, min(inFlightTime, time.Until(expiry)))
+				times.Sleep(ctx, min(inFlightTime, time.Until(expiry)))
 			}
 			break
 		} else if awaited := w.awaited(); awaited != "" {
@@ -150,12 +151,5 @@ func (w *drainWatch) sayTable(subject string, lines table) {
 	if text := fmt.Sprint(lines); !w.json && w.said[subject] != text {
 		w.said[subject] = text
 		_ = w.print(nil, lines) // the outcome's own print reports a broken pipe
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/controller/rules"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -37,7 +38,7 @@ func (c *Controller) stateChanged(before, after *rules.State, writtenHere bool) 
 			if writtenHere {
 				c.announce(ctx, election, false)
 			}
-			if sleep(ctx, repeatDelay) {
+			if times.Sleep(ctx, repeatDelay) {
 				c.announce(ctx, election, true)
 			}
 		})

@@ -139,13 +139,3 @@ func signal(wake chan<- struct{}) {
 	default:
 	}
 }
-
-// sleep reports whether all of the time passed.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -17,7 +19,7 @@ func (l *ledger) follow(ctx context.Context) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	watching.Go(func() {
-		for more := true; more; more = sleep(ctx, time.Second) {
+		for more := true; more; more = times.Sleep(ctx, time.Second) {
 			_ = l.store.Watch(ctx, func() error { signal(l.stale); return nil }) // the reads tell what is wrong
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/controller/rules"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -104,7 +105,7 @@ func (c *Controller) Elect(ctx context.Context, ballot rules.Ballot) (*rules.Gro
 			mayChange = c.inquire(s, ballot.Group, view) || !ballot.Designated && s.IsUnheard(ballot.Group, ballot.Caller, view)
 			return s.Elect(ballot, view)
 		})
-		if rules.CodeOf(err) != rules.NoWinner || !mayChange || time.Since(began) > ballotPatience || !sleep(ctx, busyInterval) {
+		if rules.CodeOf(err) != rules.NoWinner || !mayChange || time.Since(began) > ballotPatience || !times.Sleep(ctx, busyInterval) {
 			return g, err
 		}
 	}
@@ -118,7 +119,7 @@ func (c *Controller) AlterSet(ctx context.Context, name string, p rules.Proposal
 	note(p, "")
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	sleep(ctx, closeTime)
+	times.Sleep(ctx, closeTime)
 
 	var before []rules.ID
 	g, err := c.decide(ctx, name, func(s *rules.State, view rules.View) error {

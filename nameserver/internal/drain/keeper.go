@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/store"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -138,9 +139,6 @@ func (k *Keeper) watch(ctx context.Context) {
 			wake(k.board.toStore)
 			return nil
 		})
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		times.Sleep(ctx, time.Second)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"namesrv.dev/operator/nameserver/internal/callers"
 	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/internal/topicname"
 )
 
@@ -76,8 +77,8 @@ func (b *Board) Progress(broker string, w Witness) *Progress {
 		isBrokersOwn := topicname.IsBuiltIn(topic) || topic == broker || p.IsRegistered && topic == members[0].Cluster
 		switch {
 		case fate == route.Moved:
-			moved[topic] = later(since, sparedAt[topic])
-			lastOffer = later(lastOffer, moved[topic])
+			moved[topic] = times.Later(since, sparedAt[topic])
+			lastOffer = times.Later(lastOffer, moved[topic])
 		case fate.IsSpared() && !isBrokersOwn:
 			p.Spared = append(p.Spared, Spared{topic, fate})
 		}
@@ -146,11 +147,4 @@ func (b *Board) ahead(of Drain, sharesTopics bool) (brokers []string) {
 		}
 	}
 	return brokers
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -18,6 +18,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/registration"
 	"namesrv.dev/operator/nameserver/internal/route"
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -82,10 +83,8 @@ func (in *Inquirer) Run(ctx context.Context) {
 	defer rounds.Wait()
 	groups := map[string]*group{}
 	for pause := membership.PulseInterval; ; {
-		select {
-		case <-ctx.Done():
+		if !times.Sleep(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 		byName := map[string][]membership.Listing{}
 		for _, question := range in.Replica.Questions() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/internal/words"
 )
 
@@ -22,7 +23,7 @@ func (rs Reports) Silent() (notes []string) {
 func (rs Reports) WatchedSince() (since time.Time) {
 	for _, r := range rs {
 		if r.Coverage != nil {
-			since = later(since, r.Coverage.Since)
+			since = times.Later(since, r.Coverage.Since)
 		}
 	}
 	return since

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"namesrv.dev/operator/nameserver/internal/callers"
 	"namesrv.dev/operator/nameserver/internal/history"
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/internal/topicname"
 )
 
@@ -24,7 +24,7 @@ func (rs Reports) Callers() []callers.Caller {
 			}
 			m := &merged[at[c.Identity]]
 			m.IsBroker, m.HasMoreTopics = m.IsBroker || c.IsBroker, m.HasMoreTopics || c.HasMoreTopics
-			m.LastCall, m.LastLookup = later(m.LastCall, c.LastCall), later(m.LastLookup, c.LastLookup)
+			m.LastCall, m.LastLookup = times.Later(m.LastCall, c.LastCall), times.Later(m.LastLookup, c.LastLookup)
 			m.Topics = inOrder(append(m.Topics, c.Topics...))
 		}
 	}
@@ -64,7 +64,7 @@ func mergeMisses(all []callers.Miss) []callers.Miss {
 			at[miss.Topic], merged = len(merged), append(merged, callers.Miss{Topic: miss.Topic})
 		}
 		m := &merged[at[miss.Topic]]
-		m.Lookups, m.LastLookup, m.Callers = m.Lookups+miss.Lookups, later(m.LastLookup, miss.LastLookup), append(m.Callers, miss.Callers...)
+		m.Lookups, m.LastLookup, m.Callers = m.Lookups+miss.Lookups, times.Later(m.LastLookup, miss.LastLookup), append(m.Callers, miss.Callers...)
 	}
 	for i, m := range merged {
 		slices.SortFunc(m.Callers, callers.Identity.Compare)
@@ -91,7 +91,7 @@ func (rs Reports) Unused() *UnusedPage {
 		for _, ours := range page.Topics {
 			byName := func(u Unused, name string) int { return strings.Compare(u.Topic, name) }
 			if i, isNamed := slices.BinarySearchFunc(r.Unused.Topics, ours.Topic, byName); isNamed {
-				agreed = append(agreed, Unused{ours.Topic, later(ours.Since, r.Unused.Topics[i].Since)})
+				agreed = append(agreed, Unused{ours.Topic, times.Later(ours.Since, r.Unused.Topics[i].Since)})
 			}
 		}
 		page.Topics = agreed
@@ -106,11 +106,4 @@ func (rs Reports) Departures() []history.Departure {
 		lists = append(lists, r.Departures)
 	}
 	return history.Merge(lists...)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -14,6 +14,7 @@ import (
 
 	"namesrv.dev/operator/nameserver/internal/stamp"
 	"namesrv.dev/operator/nameserver/internal/store"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -266,10 +267,8 @@ func (t *Table) follow(ctx context.Context) {
 			failing = true
 			t.log.Error(err, "Cannot follow the key-value store; serving the last table read")
 		}
-		select {
-		case <-ctx.Done():
+		if !times.Sleep(ctx, retryPause) {
 			return
-		case <-time.After(retryPause):
 		}
 	}
 }

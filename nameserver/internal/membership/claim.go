@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/stamp"
+	"namesrv.dev/operator/nameserver/internal/times"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -115,7 +116,7 @@ func (c *Claim) merge(other *Claim) {
 	}
 	c.Seen, c.Refuted, c.Revoked = max(c.Seen, other.Seen), max(c.Refuted, other.Refuted), max(c.Revoked, other.Revoked)
 	c.Deposed = Deposal{max(c.Deposed.StateVersion, other.Deposed.StateVersion), max(c.Deposed.At, other.Deposed.At)}
-	c.HeardAt, c.HeldAt = later(c.HeardAt, other.HeardAt), later(c.HeldAt, other.HeldAt)
+	c.HeardAt, c.HeldAt = times.Later(c.HeardAt, other.HeardAt), times.Later(c.HeldAt, other.HeldAt)
 }
 
 func (c *Claim) isRevoked() bool { return c.Revoked >= c.Seen }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 // Coldness says why a replica withholds routes, and for how long. It names no address.
@@ -38,7 +40,7 @@ func (r *Replica) coldness(now time.Time) *Coldness {
 	}
 	cold.Awaited = slices.Compact(cold.Awaited) // a broker that has just moved is listed twice
 	if r.isReachable(now) {
-		cold.Until = later(epoch.since, r.touch.reachableSince).Add(r.options.Grace)
+		cold.Until = times.Later(epoch.since, r.touch.reachableSince).Add(r.options.Grace)
 	}
 	return cold
 }

@@ -1,6 +1,10 @@
 package membership
 
-import "time"
+import (
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/times"
+)
 
 // strandTime is how long peers have to bear out that the last brokers have gone. It covers a poll that waits in vain.
 const strandTime = 4 * time.Second
@@ -17,11 +21,11 @@ type touch struct {
 }
 
 func (t *touch) anyBrokerHeard(since time.Time) bool {
-	return later(t.brokerHeard, t.brokerHeardElsewhere).After(since)
+	return times.Later(t.brokerHeard, t.brokerHeardElsewhere).After(since)
 }
 
 func (r *Replica) lastInTouch() time.Time {
-	return later(r.started, later(r.touch.brokerHeard, r.touch.peerHeard))
+	return times.Later(r.started, times.Later(r.touch.brokerHeard, r.touch.peerHeard))
 }
 
 func (r *Replica) hadBrokers() bool {
@@ -83,7 +87,7 @@ func (r *Replica) warmUp(now time.Time) {
 	switch {
 	case r.hasCopiedWholePeer(epoch):
 		r.dropDoubtful(now)
-	case now.Sub(later(epoch.since, r.touch.reachableSince)) >= r.options.Grace:
+	case now.Sub(times.Later(epoch.since, r.touch.reachableSince)) >= r.options.Grace:
 		if r.dropDoubtful(now); !r.touch.anyBrokerHeard(epoch.since) {
 			r.touch.unprovenSince = now
 		}

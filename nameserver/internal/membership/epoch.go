@@ -1,6 +1,10 @@
 package membership
 
-import "time"
+import (
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/times"
+)
 
 const (
 	// PulseInterval is how often a replica with peers must be given a Pulse and a Tick.
@@ -79,7 +83,7 @@ func (r *Replica) noticePause(now time.Time) {
 	}
 	r.pauseMu.Lock()
 	defer r.pauseMu.Unlock()
-	r.lastStall = later(r.lastStall, now)
+	r.lastStall = times.Later(r.lastStall, now)
 	if now.Sub(lastPulse()) <= pauseLimit {
 		return
 	}

@@ -1,6 +1,10 @@
 package membership
 
-import "time"
+import (
+	"time"
+
+	"namesrv.dev/operator/nameserver/internal/times"
+)
 
 // peer is another replica, as its last poll found it. It answers, or is down, or is silent.
 type peer struct {
@@ -87,7 +91,7 @@ func (r *Replica) mergeStatements(p *peer, now time.Time) {
 		if c := r.mergeClaim(&s.Claim, now); isNew && r.Epoch().IsCold() {
 			c.alive = s.Routed // a copy takes the peer's doubts too, which a heartbeat here may settle
 		}
-		r.touch.brokerHeardElsewhere = later(r.touch.brokerHeardElsewhere, s.HeardAt)
+		r.touch.brokerHeardElsewhere = times.Later(r.touch.brokerHeardElsewhere, s.HeardAt)
 	}
 }
 

@@ -111,10 +111,3 @@ func (r *Replica) lock() time.Time {
 }
 
 func (r *Replica) unlock() { r.mu.Unlock() }
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/stamp"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 // Tick applies the rules that wait on time. Only a replica with peers needs it.
@@ -56,7 +57,7 @@ func (r *Replica) compact() {
 
 // isForgotten reports that the broker's last lease, wherever it is still routed, is long over.
 func (c *Claim) isForgotten(now time.Time) bool {
-	return now.Sub(later(c.HeardAt.Add(c.Lease), c.HeldAt)) > retention
+	return now.Sub(times.Later(c.HeardAt.Add(c.Lease), c.HeldAt)) > retention
 }
 
 func (e *Edits) forgetDeletions(before stamp.Stamp) {

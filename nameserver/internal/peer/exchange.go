@@ -22,6 +22,7 @@ import (
 	"namesrv.dev/operator/nameserver/internal/kv"
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer/wire"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const resolveInterval = 2 * time.Second
@@ -98,7 +99,7 @@ func (e *Exchange) Run(ctx context.Context) {
 	e.followExactly(ctx, slices.Concat(slices.Collect(maps.Values(e.resolved))...), &running)
 	for ctx.Err() == nil {
 		e.followExactly(ctx, e.resolve(ctx), &running)
-		sleep(ctx, resolveInterval)
+		times.Sleep(ctx, resolveInterval)
 	}
 }
 
@@ -158,11 +159,4 @@ func (e *Exchange) LastLeft() time.Time {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.lastLeft
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/peer/wire"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -76,12 +77,12 @@ func (f *follower) run(ctx context.Context) {
 		last = nil
 		switch {
 		case err != nil || progress == waiting:
-			sleep(ctx, retryInterval)
+			times.Sleep(ctx, retryInterval)
 		case progress == inStep:
 			last = bulletin
 			fallthrough
 		default:
-			sleep(ctx, pollSpacing)
+			times.Sleep(ctx, pollSpacing)
 		}
 	}
 }

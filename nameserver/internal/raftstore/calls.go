@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"namesrv.dev/operator/nameserver/internal/store"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -83,7 +84,7 @@ func (s *Store) atLeader(ctx context.Context, command *swap) (doc document, err 
 func (s *Store) whileLedBy(ctx context.Context, leader Node) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for sleep(ctx, retryInterval) {
+		for times.Sleep(ctx, retryInterval) {
 			if s.Leader() != leader {
 				cancel(errNoLeader)
 			}

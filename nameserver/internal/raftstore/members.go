@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 // A member of raft is one disk of a node: NAME/RANDOM. A node that has lost its disk has forgotten its votes, and so
@@ -71,7 +73,7 @@ func (s *Store) keepMembers(ctx context.Context) {
 			complaint = problem.Error()
 			s.options.Log.Info("Warning: the controller's members are not as listed", "cause", complaint)
 		}
-		sleep(ctx, pause)
+		times.Sleep(ctx, pause)
 	}
 }
 

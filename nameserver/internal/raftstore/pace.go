@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 func (s *Store) paceElections(ctx context.Context) {
 	var leader Node
 	ledTerm := s.raft.CurrentTerm()
-	for sleep(ctx, paceInterval) {
+	for times.Sleep(ctx, paceInterval) {
 		if current := s.Leader(); current != leader {
 			leader = current
 			s.options.Log.Info("The controller's leader changed", "leader", cmp.Or(leader.Name, "none"))

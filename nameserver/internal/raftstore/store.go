@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"namesrv.dev/operator/nameserver/internal/store"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -134,7 +135,7 @@ func (s *Store) Read(ctx context.Context, _ store.Content) (store.Content, error
 		if err == nil {
 			return s.content(doc), nil
 		}
-		if !sleep(ctx, retryInterval) {
+		if !times.Sleep(ctx, retryInterval) {
 			return store.Content{}, s.explain(err)
 		}
 	}
@@ -176,16 +177,6 @@ func (s *Store) explain(err error) error {
 		return cmp.Or(s.awaiting, errNoLeader)
 	}
 	return fmt.Errorf("the controller's leader has not confirmed a read: %w", err)
-}
-
-// sleep reports whether all of the time passed.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // debugWriter takes raft's complaints, which repeat many times a second while a node is down.

@@ -1,7 +1,7 @@
 // Package roster stores which brokers there are, so that a set that has lost every replica knows whom to look for.
 //
 // The roster is a hint: without it a start waits a period. But one that lacks a broker would end that wait too soon,
-// so a replica adds at once, removes only what it has seen go, and never leaves one behind that it could not update.
+// so a replica adds promptly, removes only what it has seen go, and never leaves one behind that it could not update.
 package roster
 
 import (
@@ -15,10 +15,14 @@ import (
 
 	"namesrv.dev/operator/nameserver/internal/membership"
 	"namesrv.dev/operator/nameserver/internal/store"
+	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 // spacing gathers a burst of changes into one write.
 const spacing = 20 * time.Millisecond
+
+// restPerBroker follows each round, whose cost grows with the roster. Without it a large fleet would keep a core busy.
+const restPerBroker = 250 * time.Microsecond
 
 // Replica is the part of a membership.Replica that a Keeper uses.
 type Replica interface {
@@ -89,6 +93,7 @@ func (k *Keeper) Run(ctx context.Context) {
 		if knowsAll = knowsAll || complete && (len(listed) > 0 || k.HadBrokers()); knowsAll {
 			k.publish(ctx, listed)
 		}
+		times.Sleep(ctx, time.Duration(len(listed))*restPerBroker)
 		select {
 		case <-ctx.Done():
 			return
@@ -119,10 +124,7 @@ func (k *Keeper) watch(ctx context.Context) {
 			k.saveSoon()
 			return nil
 		})
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		times.Sleep(ctx, time.Second)
 	}
 }
 
