@@ -107,7 +107,7 @@ func (f *fleet) checkEveryCluster() error {
 		if err != nil {
 			return err
 		}
-		if len(route.Queues) != f.shape.brokers {
+		if len(route.Queues) != f.brokers {
 			return fmt.Errorf("the first route of %s has %d brokers", c.name, len(route.Queues))
 		}
 	}

@@ -79,7 +79,7 @@ func (c *clients) clusterIn(body []byte) (string, error) {
 	isForeign := func(g protocol.BrokerGroup) bool {
 		return g.Cluster != route.Brokers[0].Cluster || len(g.Addresses) != 2
 	}
-	if n := c.fleet.shape.brokers; len(route.Brokers) != n || len(route.Queues) != n || slices.ContainsFunc(route.Brokers, isForeign) {
+	if n := c.fleet.brokers; len(route.Brokers) != n || len(route.Queues) != n || slices.ContainsFunc(route.Brokers, isForeign) {
 		return "", fmt.Errorf("not a route to the %d masters of one cluster: %.300s", n, body)
 	}
 	c.whole[string(body)] = route.Brokers[0].Cluster

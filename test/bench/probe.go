@@ -30,7 +30,7 @@ type probe struct {
 
 // latencyDuring returns a quantile of the waits of paced lookups.
 func (f *fleet) latencyDuring(quantile float64, perSecond int, work func() error) (seconds float64, err error) {
-	orders, err := json.Marshal(probe{f.server.Addr, f.server.contender, len(f.all), f.shape.brokers, f.topics, f.first, perSecond, quantile})
+	orders, err := json.Marshal(probe{f.server.Addr, f.server.contender, len(f.all), f.brokers, f.topics, f.first, perSecond, quantile})
 	if err != nil {
 		return 0, err
 	}

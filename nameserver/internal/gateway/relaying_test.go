@@ -33,7 +33,7 @@ var _ = Describe("A relayed port", func() {
 	It("passes any amount both ways, and the end of either", func() {
 		g := startGateway(server)
 		c, long := call(g.route()["a/0"]), strings.Repeat("0123456789", 1<<20)
-		Expect(must(c.say(long)) == "first "+long+"\n").To(BeTrue())
+		Expect(must(c.say(long))).To(Equal("first " + long + "\n"))
 		c.SendBytes([]byte("100ms\n"))
 		Expect(c.Conn.(*net.TCPConn).CloseWrite()).To(Succeed())
 		Expect(io.ReadAll(c)).To(BeEquivalentTo("first 100ms\n"))
