@@ -57,7 +57,8 @@ var _ = Describe("The gateway", func() {
 	})
 
 	It("takes fixed node ports, and keeps to one node while that has a name server", func() {
-		server := newServer("{gateway: {type: NodePort, port: 30010, firstPort: 30012, maxBrokers: 2}}")
+		// Nothing here collects garbage, so node ports stay taken. These are clear of the samples' and of the other specs'.
+		server := newServer("{gateway: {type: NodePort, port: 30040, firstPort: 30044, maxBrokers: 2}}")
 		Expect(server.service("-gateway").Spec.Ports).To(HaveEach(Satisfy(func(p corev1.ServicePort) bool { return p.NodePort == p.Port })))
 		onNode := func(ordinal, node int) {
 			status := ready()
@@ -68,13 +69,13 @@ var _ = Describe("The gateway", func() {
 		onNode(0, 8)
 		onNode(1, 7)
 		onNode(2, 9)
-		Expect(server.status().GatewayAddress).To(Equal("192.0.2.8:30010"))
+		Expect(server.status().GatewayAddress).To(Equal("192.0.2.8:30040"))
 		Expect(api.Delete(ctx, &corev1.Pod{ObjectMeta: server.meta("-0")}, client.GracePeriodSeconds(0))).To(Succeed())
 		Eventually(server.gatewayArgs).Should(ContainElement("--advertise=192.0.2.7"))
 
 		server.edit("{gateway: {host: mq.example.com, externalTrafficPolicy: Local, allowedNetworks: [192.0.2.0/24, '2001:db8::/32']}}")
 		Expect(server.gatewayArgs()).To(ContainElements("--advertise=mq.example.com", "--allow=192.0.2.0/24,2001:db8::/32"))
-		Expect(newServer("{gateway: {type: NodePort, port: 30011, firstPort: 30012}}").conditions()).To(beStalled("InvalidSpec", "already allocated"))
+		Expect(newServer("{gateway: {type: NodePort, port: 30041, firstPort: 30044}}").conditions()).To(beStalled("InvalidSpec", "already allocated"))
 	})
 
 	It("restarts no name server, is selected by nothing of theirs, and passes their policy", func() {

@@ -1,7 +1,6 @@
 package controllers_test
 
 import (
-	"fmt"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -106,10 +105,7 @@ func (s nameServer) statefulSet() *appsv1.StatefulSet {
 func (s nameServer) template() corev1.PodTemplateSpec { return s.statefulSet().Spec.Template }
 func (s nameServer) container() corev1.Container      { return s.template().Spec.Containers[0] }
 
-// service waits, since a pass that the API server failed reports its generation too, and is tried again.
 func (s nameServer) service(suffix string) *corev1.Service {
-	GinkgoHelper()
-	Eventually(exists[corev1.Service](s.namespace, s.name+suffix)).Should(BeTrue(), func() string { return fmt.Sprint(s.conditions()) })
 	return must(get[corev1.Service](s.namespace, s.name+suffix))
 }
 
