@@ -102,6 +102,18 @@ var _ = Describe("A set that starts from nothing", func() {
 		Expect(replicas[0].Log("Cannot ask a broker", "another broker has its address")()).To(HaveLen(2))
 	})
 
+	It("keeps a broker whose config names the unused port, as a stock one's can while two replicas ask at once", func() {
+		replicas := startSetOf(1, asking)
+		broker := replicas.enlist(Broker("a"))
+		replicas.kill()
+		replicas.expectAnswers(routeTo(broker), replicas.start)
+		torn := broker.Broker
+		torn.Address = "127.0.0.1:6888"
+		broker.Play(AnswerAs(torn))
+		Eventually(replicas[0].Log("Cannot ask a broker")).Should(HaveLen(1))
+		Consistently(replicas[0].Log("Broker left")).Should(BeEmpty())
+	})
+
 	DescribeTable("routes the master that was elected meanwhile", func(oldVersion, oldID, newVersion int64) {
 		replicas := startSetOf(1, asking)
 		first, second := Broker("a"), Broker("a")

@@ -16,6 +16,9 @@ import (
 
 const defaultLease = 120 * time.Second
 
+// unusedPort is the default of a second listenPort in a 5.x broker's config. A reply to one of two concurrent requests can have it.
+const unusedPort = "6888"
+
 var errStranger = errors.New("another broker has its address")
 
 // keysRead are all that is taken from a broker's config. The rest may hold secrets.
@@ -47,6 +50,8 @@ func readAccount(reply *protocol.Command, listed *membership.Listing) (account, 
 	switch {
 	case idErr != nil || permissionErr != nil || name == "" || config["brokerIP1"] == "" || config["listenPort"] == "":
 		return account{}, errors.New("its config lacks its name, address, id or permission")
+	case cluster == listed.Cluster && name == listed.Name && addr != listed.Addr && config["listenPort"] == unusedPort:
+		return account{}, errors.New("its config does not name its port")
 	case cluster != listed.Cluster || name != listed.Name || addr != listed.Addr:
 		return account{}, fmt.Errorf("%w: %.100q of cluster %.100q, at %.100q", errStranger, name, cluster, addr)
 	case id < 0:
