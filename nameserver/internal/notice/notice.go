@@ -3,13 +3,14 @@ package notice
 
 import (
 	"context"
+	"io"
+	"net"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
 
-	"namesrv.dev/operator/nameserver/client"
 	"namesrv.dev/operator/nameserver/protocol"
 )
 
@@ -73,7 +74,7 @@ func (s *Sender) tellAll(ctx context.Context, notice Notice) {
 }
 
 func tell(ctx context.Context, addr string, notice Notice) error {
-	request := &protocol.Command{Code: protocol.NotifyMinBrokerID}
+	request := &protocol.Command{Code: protocol.NotifyMinBrokerID, Version: protocol.CurrentVersion, Flag: protocol.FlagOneWay}
 	request.Fields.Set("minBrokerId", strconv.FormatInt(notice.LeaderID, 10))
 	request.Fields.Set("minBrokerAddr", notice.LeaderAddr)
 	if notice.OfflineAddr != "" {
@@ -82,13 +83,27 @@ func tell(ctx context.Context, addr string, notice Notice) error {
 	if notice.HAAddr != "" {
 		request.Fields.Set("haBrokerAddr", notice.HAAddr)
 	}
+	return deliver(ctx, addr, request.Append(nil))
+}
 
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	conn, err := client.Dial(ctx, addr, client.Options{})
+// deliver returns once the broker has read the frame, which it shows by hanging up after us.
+// The next notice has its own connection, and could otherwise be read first.
+func deliver(ctx context.Context, addr string, frame []byte) error {
+	deadline := time.Now().Add(timeout)
+	socket, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, "tcp", addr)
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	return conn.Send(ctx, request)
+	defer socket.Close()
+	if err := socket.SetDeadline(deadline); err != nil {
+		return err
+	}
+	if _, err := socket.Write(frame); err != nil {
+		return err
+	}
+	if err := socket.(*net.TCPConn).CloseWrite(); err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, socket)
+	return err
 }

@@ -38,6 +38,23 @@ var _ = It("takes more notices than it can hold without waiting, and sends the f
 	}
 })
 
+var _ = It("holds a notice back while the broker may not have read the one before, but not for ever", func() {
+	broker := testbed.Listen()
+	Expect(broker.(*net.TCPListener).SetDeadline(time.Now().Add(testbed.Patience))).To(Succeed())
+	sender := notice.NewSender(GinkgoLogr)
+	for id := range int64(2) {
+		sender.Send(notice.Notice{Recipients: []string{broker.Addr().String()}, LeaderID: id})
+	}
+
+	started := time.Now()
+	testbed.Background(sender.Run)
+	unread, err := broker.Accept()
+	Expect(err).NotTo(HaveOccurred())
+	defer unread.Close()
+	Expect(nextLeaderID(broker)).To(Equal("1"))
+	Expect(time.Since(started)).To(BeNumerically(">=", 300*time.Millisecond), "the time that a broker has to read")
+})
+
 func nextLeaderID(broker net.Listener) string {
 	GinkgoHelper()
 	socket, err := broker.Accept()
