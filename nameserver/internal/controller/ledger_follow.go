@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"namesrv.dev/operator/nameserver/internal/times"
+	"namesrv.dev/operator/nameserver/internal/store"
 )
 
 const (
@@ -18,11 +18,7 @@ const (
 func (l *ledger) follow(ctx context.Context) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	watching.Go(func() {
-		for more := true; more; more = times.Sleep(ctx, time.Second) {
-			_ = l.store.Watch(ctx, func() error { signal(l.stale); return nil }) // the reads tell what is wrong
-		}
-	})
+	watching.Go(func() { store.Follow(ctx, l.store, func() { signal(l.stale) }) })
 	for retry := retryInterval; ctx.Err() == nil; {
 		pause := checkInterval
 		if l.check(ctx) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"namesrv.dev/operator/nameserver/internal/store"
-	"namesrv.dev/operator/nameserver/internal/times"
 )
 
 const (
@@ -113,7 +112,7 @@ func (k *Keeper) Run(ctx context.Context) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	if k.place.declared != nil {
-		watching.Go(func() { k.watch(ctx) })
+		watching.Go(func() { store.Follow(ctx, k.place.declared, func() { wake(k.board.toStore) }) })
 	}
 	for retry := (<-chan time.Time)(nil); ; {
 		select {
@@ -129,16 +128,5 @@ func (k *Keeper) Run(ctx context.Context) {
 		if retry = nil; err != nil {
 			retry = time.After(retryPause)
 		}
-	}
-}
-
-func (k *Keeper) watch(ctx context.Context) {
-	for ctx.Err() == nil {
-		wake(k.board.toStore)                          // a watch can take seconds to begin
-		_ = k.place.declared.Watch(ctx, func() error { // the key-value config reports the same failure
-			wake(k.board.toStore)
-			return nil
-		})
-		times.Sleep(ctx, time.Second)
 	}
 }

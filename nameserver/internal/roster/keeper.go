@@ -80,7 +80,7 @@ func (k *Keeper) Run(ctx context.Context) {
 	listed, knowsAll := k.recall(ctx)
 	saver := &saver{Keeper: k, saved: listed, running: &running}
 	running.Go(func() { saver.run(ctx) })
-	running.Go(func() { k.watch(ctx) })
+	running.Go(func() { store.Follow(ctx, k.Place.roster, k.saveSoon) })
 	for ; ; time.Sleep(spacing) {
 		_, revised := k.Replica.Revision()
 		listings, complete := k.Replica.Roster()
@@ -113,18 +113,6 @@ func (k *Keeper) publish(ctx context.Context, listed brokers) {
 	}
 	if _, err := k.Place.cache.Swap(ctx, k.cached, listed.encode()); err != nil {
 		k.Log.Error(err, "Cannot keep a local copy of the roster")
-	}
-}
-
-// watch has the roster checked whenever someone else may have written it.
-func (k *Keeper) watch(ctx context.Context) {
-	for ctx.Err() == nil {
-		k.saveSoon()                                 // a watch can take seconds to begin
-		_ = k.Place.roster.Watch(ctx, func() error { // the key-value config reports the same failure
-			k.saveSoon()
-			return nil
-		})
-		times.Sleep(ctx, time.Second)
 	}
 }
 

@@ -23,9 +23,7 @@ type Document interface {
 	Swap(ctx context.Context, old Content, text string) (Content, error)
 	// CheckWritable says why Swap would be refused. It changes nothing.
 	CheckWritable(ctx context.Context, held Content) error
-	// Watch calls changed whenever someone else may have written this document, or another in its ConfigMap.
-	// The caller starts it again when it returns.
-	Watch(ctx context.Context, changed func() error) error
+	Watched
 }
 
 // Content is a Document at one moment.
