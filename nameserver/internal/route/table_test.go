@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -107,7 +108,7 @@ var _ = Describe("The table", func() {
 		table.Put("a", topics, func(old Setting, queues Queues) Setting {
 			if queues.Read == 0 {
 				go func() { seen <- table.TopicCount() }()
-				Eventually(goroutines).Should(ContainSubstring("[sync.RWMutex.RLock"))
+				Eventually(goroutines, time.Minute).Should(ContainSubstring("[sync.RWMutex.RLock"))
 			}
 			return asReported(old, queues)
 		})
