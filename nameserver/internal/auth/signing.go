@@ -21,9 +21,9 @@ const (
 // Signings lists them.
 var Signings = []Signing{Unsigned, Valid, Invalid, Unchecked}
 
-// Examine says how a request is signed, whether or not it has to be. As with Check, an access key that matches
+// SigningOf says how a request is signed, whether or not it has to be. As with Check, an access key that matches
 // no account is not returned.
-func (g *Guard) Examine(command *protocol.Command) (accessKey string, _ Signing) {
+func (g *Guard) SigningOf(command *protocol.Command) (accessKey string, _ Signing) {
 	switch accessKey = signature.AccessKey(command); {
 	case accessKey == "":
 		return "", Unsigned

@@ -103,7 +103,7 @@ func allTopics(ctx context.Context, sides []*side) (all []string, err error) {
 func (c *comparison) compareTopic(ctx context.Context, sides []*side, topic string) error {
 	var routes []facts
 	for _, side := range sides {
-		route, err := look(ctx, side.Client, topic)
+		route, err := peekRoute(ctx, side.Client, topic)
 		if err != nil && !errors.Is(err, client.ErrNotFound) {
 			return err
 		}

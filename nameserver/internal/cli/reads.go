@@ -23,7 +23,7 @@ func routeCommand() *cobra.Command {
 		Short:   "Show the brokers and queues of a topic",
 		Example: "  nameserver route orders\n  nameserver route orders -n 'ns-0:9876;ns-1:9876' -o json",
 	}, func(ctx context.Context, s *session, args []string) error {
-		route, err := look(ctx, s.Client, args[0])
+		route, err := peekRoute(ctx, s.Client, args[0])
 		if err != nil {
 			return notFound(err, "topic %q", args[0])
 		}
@@ -44,8 +44,8 @@ type shownRoute struct {
 	Drained []string `json:"drained,omitempty"`
 }
 
-// look is Route, for a command that only looks: the servers do not take it for a use of the topic.
-func look(ctx context.Context, c *client.Client, topic string) (protocol.Route, error) {
+// peekRoute is Route, for a command that only looks: the servers do not take it for a use of the topic.
+func peekRoute(ctx context.Context, c *client.Client, topic string) (protocol.Route, error) {
 	reply, err := c.Call(ctx, newRequest(protocol.GetRoute, "topic", topic, request.Looking, "true"))
 	if err != nil {
 		return protocol.Route{}, err

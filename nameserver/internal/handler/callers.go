@@ -16,7 +16,7 @@ func (h *Handler) noteCaller(c call, checked caller) {
 		if checked.accessKey != "" && checked.objection == nil {
 			return checked.accessKey, auth.Valid // which spares a second pass over a registration
 		}
-		return h.Guard.Examine(c.request)
+		return h.Guard.SigningOf(c.request)
 	})
 }
 

@@ -24,10 +24,10 @@ type Hearing struct {
 }
 
 type heardGroup struct {
-	brokers                 []*trace
-	proposals               []timedProposal // the latest last
-	vouchedAt, challengedAt time.Time
-	challenge               int64
+	brokers                        []*trace
+	proposals                      []timedProposal // the latest last
+	heardElsewhereAt, challengedAt time.Time
+	challenge                      int64
 }
 
 // NewHearing returns one that holds at most so many brokers.
@@ -135,8 +135,8 @@ func (h *Hearing) Learn(state *State, view View, now time.Time) {
 			continue
 		}
 		g.noteChallenge(stored.Challenge, now)
-		if s, isAlive := view.of(name, stored).find(stored.Master, Sighting.isAlive); isAlive && now.Add(-s.Silence).After(g.vouchedAt) {
-			g.vouchedAt = now.Add(-s.Silence)
+		if s, isAlive := view.of(name, stored).find(stored.Master, Sighting.isAlive); isAlive && now.Add(-s.Silence).After(g.heardElsewhereAt) {
+			g.heardElsewhereAt = now.Add(-s.Silence)
 		}
 	}
 }
@@ -147,9 +147,9 @@ func (h *Hearing) Follow(before, after *State, now time.Time) {
 		was, is := cmp.Or(before.Group(name), &Group{}), cmp.Or(after.Group(name), &Group{})
 		switch {
 		case is.Epoch != was.Epoch:
-			g.vouchedAt = time.Time{}
+			g.heardElsewhereAt = time.Time{}
 		case was.Challenge != 0 && is.Challenge != was.Challenge:
-			g.vouchedAt = now
+			g.heardElsewhereAt = now
 		}
 		g.noteChallenge(is.Challenge, now)
 	}
@@ -200,8 +200,8 @@ func (g *heardGroup) report(now time.Time) (report GroupReport) {
 		}
 		report.Proposals = append(report.Proposals, p.HeardProposal)
 	}
-	if !g.vouchedAt.IsZero() {
-		report.Vouched = max(now.Sub(g.vouchedAt), 1)
+	if !g.heardElsewhereAt.IsZero() {
+		report.HeardElsewhere = max(now.Sub(g.heardElsewhereAt), 1)
 	}
 	report.Challenge, report.Challenged = g.challenge, now.Sub(g.challengedAt)
 	return report

@@ -71,8 +71,8 @@ func (e evidence) witnessedSilence() (silence, timeout time.Duration) {
 			silence, timeout = s.Run, s.Timeout
 		}
 	}
-	if e.vouched > 0 {
-		silence = min(silence, e.vouched)
+	if e.heardElsewhere > 0 {
+		silence = min(silence, e.heardElsewhere)
 	}
 	return silence, cmp.Or(timeout, DefaultTimeout)
 }

@@ -21,9 +21,9 @@ type Report map[string]GroupReport
 type GroupReport struct {
 	Sightings []Sighting      `json:"sightings,omitempty"`
 	Proposals []HeardProposal `json:"proposals,omitempty"`
-	// Vouched is how long ago another node last heard the master, as far as this one knows. Zero is never.
+	// HeardElsewhere is how long ago another node last heard the master, as far as this one knows. Zero is never.
 	// It tells a node that has restarted what it has forgotten.
-	Vouched time.Duration `json:"vouched,omitempty"`
+	HeardElsewhere time.Duration `json:"vouched,omitempty"`
 	// Challenged is how long this node has known of Challenge.
 	Challenge  int64         `json:"-"`
 	Challenged time.Duration `json:"-"`
@@ -95,12 +95,12 @@ func (s Sighting) isSteady() bool  { return s.isAlive() && s.Run > 0 }
 
 // evidence is a View of one group.
 type evidence struct {
-	group     *Group
-	own       GroupReport
-	sightings []Sighting      // the latest first
-	proposals []HeardProposal // the latest first
-	vouched   time.Duration   // the least, or zero
-	isQuorate bool
+	group          *Group
+	own            GroupReport
+	sightings      []Sighting      // the latest first
+	proposals      []HeardProposal // the latest first
+	heardElsewhere time.Duration   // the least, or zero
+	isQuorate      bool
 }
 
 func (v View) of(name string, g *Group) evidence {
@@ -109,8 +109,8 @@ func (v View) of(name string, g *Group) evidence {
 		if i == 0 {
 			e.own = report[name]
 		}
-		if vouched := report[name].Vouched; vouched > 0 {
-			e.vouched = min(cmp.Or(e.vouched, vouched), vouched)
+		if ago := report[name].HeardElsewhere; ago > 0 {
+			e.heardElsewhere = min(cmp.Or(e.heardElsewhere, ago), ago)
 		}
 		e.sightings = append(e.sightings, report[name].Sightings...)
 		e.proposals = append(e.proposals, report[name].Proposals...)

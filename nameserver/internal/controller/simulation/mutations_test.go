@@ -32,7 +32,7 @@ var mutations = []mutation{
 	{"a master that hangs stays", "rules/liveness.go", `silence >= timeout`, `false`, progress},
 	{"a shutdown is waited out", "rules/liveness.go", `e.isLeaving(id) && e.portIs(id, PortRefuses)`, `false`, progress},
 	{"a master that is disconnected has its whole timeout", "rules/liveness.go", `silence >= returnTime`, `false`, progress},
-	{"a node forgets that the others heard the master", "rules/liveness.go", `e.vouched > 0`, `false`, noNeedless},
+	{"a node forgets that the others heard the master", "rules/liveness.go", `e.heardElsewhere > 0`, `false`, noNeedless},
 
 	{"a higher epoch raises no doubt", "rules/doubt.go", `s.Epoch > g.Epoch`, `false`, lossDetected},
 	{"a late heartbeat from a former address raises doubt", "rules/doubt.go", `s.Address != member.Former`, `true`, noFalseAlarm},

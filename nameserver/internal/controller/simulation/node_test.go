@@ -116,7 +116,7 @@ func onTheWire(report rules.Report) rules.Report {
 		for i, s := range g.Sightings {
 			g.Sightings[i] = rules.Sighting{Heartbeat: s.Heartbeat, Silence: s.Silence, Run: s.Run, Closed: s.Closed, Leaving: s.Leaving, Refused: s.Refused}
 		}
-		report[name] = rules.GroupReport{Sightings: g.Sightings, Proposals: g.Proposals, Vouched: g.Vouched}
+		report[name] = rules.GroupReport{Sightings: g.Sightings, Proposals: g.Proposals, HeardElsewhere: g.HeardElsewhere}
 	}
 	return report
 }
