@@ -73,7 +73,7 @@ var _ = Describe("Two stock masters under stock producers", Serial, Label("slow"
 	It("fail sends at their first restart without the hook", func() {
 		s := siteNamed("no-drains")
 		s.serveTwoMasters(func(manifest string) string { return hook.ReplaceAllString(manifest, "") })
-		senders := s.startSenders()
+		senders := s.startJavaSenders() // the Go client panics if an asynchronous send gets no reply
 		s.restart(nothing, newMaster)
 		Expect(stopSenders(senders)).To(BeNumerically(">", 10))
 	})

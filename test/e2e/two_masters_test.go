@@ -67,10 +67,14 @@ func (s site) restart(meanwhile func(), brokers ...string) {
 // startSenders starts 13 producers: one for each way of sending of each stock client.
 func (s site) startSenders() []traffic {
 	GinkgoHelper()
+	return append(s.startJavaSenders(), s.startTraffic("Go", toolbox, "probe", "steady", s.address("NAMESRV_ADDR_IP"), topic, "go"))
+}
+
+func (s site) startJavaSenders() []traffic {
+	GinkgoHelper()
 	return []traffic{
 		s.startTraffic("5.5.0", toolbox, "sh", "tools.sh", "Senders", topic, "new"),
 		s.startTraffic("4.9.7", toolbox, "sh", "-c", "ROCKETMQ_HOME="+oldHome+" sh tools.sh Senders "+topic+" old"),
-		s.startTraffic("Go", toolbox, "probe", "steady", s.address("NAMESRV_ADDR_IP"), topic, "go"),
 	}
 }
 
