@@ -30,12 +30,17 @@ const (
 	Warning Share = 55
 )
 
+// leastSpare is what even the largest share leaves free, up to half of the limit. The runtime's own memory and a
+// request in flight are no smaller under a small limit.
+const leastSpare = 24 << 20
+
 // readingLife bounds the collections that a full server makes, to see whether memory has been freed.
 const readingLife = 5 * time.Second
 
 // Budget admits growth. Its Reserve has one caller at a time.
 type Budget struct {
-	limit int
+	// whole is what the shares are taken of.
+	whole int
 
 	// measured is what was in use after the collection at measuredAt, and granted what has been admitted since.
 	measured, granted int
@@ -48,11 +53,12 @@ func Open() *Budget {
 	if limit == math.MaxInt64 {
 		return nil
 	}
-	return &Budget{limit: int(limit)}
+	most := max(limit-leastSpare, limit/2)
+	return &Budget{whole: int(min(limit, most/int64(Borrowed)*100))}
 }
 
 // Allowed returns a share in bytes.
-func (b *Budget) Allowed(share Share) int { return b.limit / 100 * int(share) }
+func (b *Budget) Allowed(share Share) int { return b.whole / 100 * int(share) }
 
 // InUse returns what the last collection left.
 func InUse() int { return withStacks("/gc/heap/live:bytes") }
