@@ -11,7 +11,7 @@ import (
 	"namesrv.dev/operator/internal/testbed/harness"
 )
 
-var _ = Describe("Java's controller, given the sample export", Ordered, func() {
+var _ = Describe("Java's controller, given the sample export", Ordered, Label("slow"), func() {
 	const oddName = `订单 "b"/1`
 	var (
 		java                    *harness.Server

@@ -20,7 +20,7 @@ const (
 	clientCertificates = "For client certificates, add"
 )
 
-var _ = Describe("The security page's advice on TLS", func() {
+var _ = Describe("The security page's advice on TLS", Label("slow"), func() {
 	var serverPair, peerPair harness.Certificate
 	var authorities string
 
@@ -51,8 +51,8 @@ var _ = Describe("The security page's advice on TLS", func() {
 		return properties
 	}
 
-	for version, labels := range map[string]Labels{harness.V5: nil, harness.V4: {"slow"}} {
-		Context("for "+version, labels, func() {
+	for _, version := range []string{harness.V5, harness.V4} {
+		Context("for "+version, func() {
 			It("lets a broker and a client with certificates pass messages, and keeps the broker from an impostor", func() {
 				server := enforcing("--tls.server.need.client.auth=require", "--tls.server.trustCertPath="+authorities)
 				impostor := must(lab.NameServer("--tls.server.mode=enforcing"))
@@ -87,7 +87,7 @@ var _ = Describe("The security page's advice on TLS", func() {
 				Expect(err).To(MatchError(ContainSubstring("NullPointerException: keyCertChain")))
 			})
 
-			It("is right that a client with TLS cannot reach a broker with none", Label("slow"), func() {
+			It("is right that a client with TLS cannot reach a broker with none", func() {
 				server := enforcing()
 				broker := must(lab.Broker(harness.Java{Version: version, NameServers: server.Addr, Properties: options(everyPeer, noCertificate)}))
 				createTopic("orders", 4, broker)

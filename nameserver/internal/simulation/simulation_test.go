@@ -65,6 +65,6 @@ var _ = DescribeTable("In seeded stories of kills, pauses, cuts, moves and edits
 			Expect(counts[state]).To(BeNumerically(">=", stories/10), state)
 		}
 	},
-	Entry("two hundred", 0, 200),
-	Entry("a thousand more", Label("slow"), 200, 1000),
+	Entry("sixty", 0, 60),
+	Entry("many more", Label("slow"), 60, 1140),
 )
