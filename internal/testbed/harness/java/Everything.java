@@ -50,7 +50,7 @@ public class Everything {
             producer.setSendMsgTimeout(PATIENCE_MILLIS);
             producer.start();
             send();
-            push();
+            var pushed = push();
             pull();
             if (args.length > 1) {
                 pop();
@@ -60,6 +60,7 @@ public class Everything {
             transact();
             request();
             vip();
+            pushed.shutdown(); // commits its offsets, which a running consumer first does after 10 s
             System.exit(0);
         } catch (Exception e) {
             e.printStackTrace();
@@ -84,9 +85,11 @@ public class Everything {
         await("send", () -> !results.isEmpty());
     }
 
-    private static void push() throws Exception {
-        Set<String> bodies = collect(consumer("push", "sent"));
+    private static DefaultMQPushConsumer push() throws Exception {
+        var consumer = consumer("push", "sent");
+        Set<String> bodies = collect(consumer);
         await("push", () -> bodies.equals(SENT));
+        return consumer;
     }
 
     private static void pop() throws Exception {
