@@ -104,6 +104,8 @@ var _ = Describe("The fail-over sample, under continuous sends,", Ordered, Seria
 		s.serve("{replicas: 2}")
 		Expect(s.addresses()).NotTo(HaveKey("CONTROLLER_ADDR"))
 		s.serve("{replicas: 2, controller: {}}")
+		s.kubectl("delete", "pod", toolbox) // its environment lists a third replica
+		s.startToolbox()
 		s.awaitFailOverReady()
 		Consistently(s.storedGroup, 12*time.Second).Should(Equal(group))
 		s.expectStored("m", sent)
