@@ -78,7 +78,9 @@ var _ = Describe("Two stock masters under stock producers", Serial, Label("slow"
 		Expect(stopSenders(senders)).To(BeNumerically(">", 10))
 	})
 
-	It("give two consumers fewer duplicates if the absent one stays in the route", func() {
+	// A queue that moves brings duplicates only if its new consumer polls before its old one, so they are reported, not compared.
+	It("move no queue between two consumers if the absent one stays in the route", func() {
+		const rebalanced = routePoll + 20*time.Second
 		s := siteNamed("duplicates")
 		s.serveTwoMasters(asItIs)
 		senders := s.startSenders()
@@ -86,31 +88,37 @@ var _ = Describe("Two stock masters under stock producers", Serial, Label("slow"
 		Consistently(consumers[0].session, routePoll/3).ShouldNot(gexec.Exit(), "so that they poll at different times")
 		consumers = append(consumers, s.startReceiver("pair"))
 		duplicates := func() (count int) {
-			Consistently(consumers[0].session, routePoll+20*time.Second).ShouldNot(gexec.Exit(), "a poll, and a rebalance")
+			Consistently(consumers[0].session, rebalanced).ShouldNot(gexec.Exit())
 			for _, times := range bodiesOf(consumers...) {
 				count += times - 1
 			}
 			return count
 		}
 		// A restart can be quicker than a poll. This one is not, as when an image is pulled.
-		restartSlowly := func() {
+		restartSlowly := func() (readersOfTheOther int) {
 			s.kubectl("scale", "statefulset", newMaster, "--replicas=0")
 			s.awaitBrokers(threeReplicas, firstHand(oldMaster))
-			Consistently(senders[0].session, routePoll).ShouldNot(gexec.Exit())
+			left := time.Now()
+			Consistently(senders[0].session, rebalanced).ShouldNot(gexec.Exit())
+			for _, consumer := range consumers {
+				if len(consumer.attemptsSince(left, "ok", oldMaster)) > 0 {
+					readersOfTheOther++
+				}
+			}
 			s.kubectl("scale", "statefulset", newMaster, "--replicas=1")
 			s.awaitBrokers(threeReplicas, firstHand(newMaster), firstHand(oldMaster))
+			return readersOfTheOther
 		}
 
 		before := duplicates()
-		restartSlowly()
+		Expect(restartSlowly()).To(Equal(1), "each consumer keeps its own broker")
 		kept := duplicates() - before
 		must(s.cli("demo-0", "drain", newMaster, "--hold")) // a held drain keeps no route
-		restartSlowly()
+		Expect(restartSlowly()).To(Equal(2), "they share the broker that is left")
 		must(s.cli("demo-0", "undrain", newMaster))
 		dropped := duplicates() - kept - before
 		AddReportEntry("duplicates", fmt.Sprintf("%d with the route kept, %d without", kept, dropped))
 		stopSenders(senders)
-		Expect(kept).To(BeNumerically("<", dropped))
 	})
 })
 
