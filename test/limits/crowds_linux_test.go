@@ -3,7 +3,9 @@ package limits_test
 import (
 	"crypto/tls"
 	"fmt"
+	"net"
 	"slices"
+	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -43,8 +45,15 @@ var _ = Describe("The server serves all of", func() {
 		}), "env", "GOMAXPROCS=1")
 		keepAsking(server, "broker on a short lease", time.Second, With(Registration("leased"), "heartbeatTimeoutMillis", "4000")).awaitReply()
 
-		gather(server.Address, 5000).each(func(wire *Wire) {
-			secured := tls.Client(wire.Conn, &tls.Config{InsecureSkipVerify: true, CurvePreferences: []tls.CurveID{tls.X25519}})
+		const clients = 5000
+		var computing sync.Mutex
+		var hellos sync.WaitGroup
+		hellos.Add(clients)
+		gather(server.Address, clients).each(func(wire *Wire) {
+			computing.Lock()
+			defer computing.Unlock()
+			socket := &crowdSocket{Conn: wire.Conn, computing: &computing, awaitOthers: sync.OnceFunc(func() { hellos.Done(); hellos.Wait() })}
+			secured := tls.Client(socket, &tls.Config{InsecureSkipVerify: true, CurvePreferences: []tls.CurveID{tls.X25519}})
 			Expect(secured.SetDeadline(time.Now().Add(3 * time.Minute))).To(Succeed())
 			Expect(secured.Handshake()).To(Succeed())
 			Expect((&Wire{Conn: secured}).Call(Lookup("orders"))).To(HaveField("Code", protocol.Success))
@@ -52,3 +61,24 @@ var _ = Describe("The server serves all of", func() {
 		Expect(server.Log("Broker left")()).To(BeEmpty())
 	})
 })
+
+// crowdSocket lets one client of a crowd compute at a time, or the test's own broker would wait behind them all and miss
+// its lease. The clients still send their first bytes together.
+type crowdSocket struct {
+	net.Conn
+	computing   *sync.Mutex
+	awaitOthers func()
+}
+
+func (s *crowdSocket) Read(data []byte) (int, error) {
+	s.computing.Unlock()
+	defer s.computing.Lock()
+	return s.Conn.Read(data)
+}
+
+func (s *crowdSocket) Write(data []byte) (int, error) {
+	s.computing.Unlock()
+	defer s.computing.Lock()
+	s.awaitOthers()
+	return s.Conn.Write(data)
+}
